@@ -7,8 +7,6 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from IPython.display import display
-
 from lecnotes.figures.assets import PLAYER, STYLE, packed_plotly
 from lecnotes.figures.controls import Control
 from lecnotes.figures.grid import Grid
@@ -55,6 +53,13 @@ def show(figures: Any, description: str) -> None:
         return figures
 
     explore(still, description)
+
+
+def display(output: Any, **options: Any) -> None:
+    """IPython's ``display``, which loads only once there is something to show."""
+    import IPython.display
+
+    IPython.display.display(output, **options)
 
 
 def _markup(grid: Grid, description: str, spec: dict[str, Any]) -> str:

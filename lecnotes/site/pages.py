@@ -8,7 +8,7 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.util.fileutil import copy_asset, copy_asset_file
 
-from lecnotes.figures.assets import PLAYER, PLOTLY, STYLE
+from lecnotes.figures.assets import PLAYER, STYLE, plotly_js
 from lecnotes.notebooks import Cell, markdown_cell, runs_of_solutions
 
 SITE_STYLE = Path(__file__).with_name("site.css")
@@ -36,7 +36,7 @@ def _add_assets(app: Sphinx) -> None:
         return
     static = Path(app.outdir) / "_static"
     (static / "lecnotes").mkdir(parents=True, exist_ok=True)
-    for path in (PLAYER, PLOTLY, STYLE, SITE_STYLE):
+    for path in (PLAYER, plotly_js(), STYLE, SITE_STYLE):
         copy_asset_file(path, static / "lecnotes")
     copy_asset(str(files("sphinx-mathjax-offline") / "static" / "mathjax"), static / "mathjax")
     app.add_js_file(f"lecnotes/{PLAYER.name}", loading_method="defer")

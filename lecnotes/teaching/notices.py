@@ -3,7 +3,7 @@
 import html
 import re
 
-from IPython.display import display
+from lecnotes.teaching.output import display
 
 _LOOKS = {"passed": ("✓", "#009e73"), "failed": ("✗", "#d55e00"), "unsolved": ("…", "#7d8590")}
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
-from tqdm.auto import tqdm
-
 from lecnotes.mode import is_static
 
 
 def progress(steps: range) -> Iterable[int]:
     """Show a bar that counts ``steps`` and then disappears. The published site shows nothing."""
-    return steps if is_static() else tqdm(steps, leave=False)
+    if is_static():
+        return steps
+    from tqdm.auto import tqdm
+
+    return tqdm(steps, leave=False)

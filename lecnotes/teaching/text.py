@@ -2,11 +2,12 @@
 
 import inspect
 import re
-import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from IPython.display import Markdown, display
+from lecnotes.teaching import output
+from lecnotes.teaching.listings import bare, listing
+from lecnotes.teaching.output import display
 
 
 def readable(value: Any) -> str:
@@ -23,7 +24,7 @@ def readable(value: Any) -> str:
 
 def say(markdown: str) -> None:
     """Show a paragraph of Markdown, so that prose can quote numbers that were just measured."""
-    display(Markdown(inspect.cleandoc(markdown)))
+    display(output.markdown(inspect.cleandoc(markdown)))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -36,8 +37,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def show_source(*objects: Any) -> None:
-    """Show the real source of functions, methods or classes, highlighted."""
-    modules = dict.fromkeys(item.__module__.replace(".", "/") for item in objects)
+    """Show the real source of functions, methods or classes, highlighted.
+
+    An ``@entry(...)`` line, which puts the checks on a reader's input in front of an equation, is
+    left out.
+    """
+    modules = dict.fromkeys(bare(item).__module__.replace(".", "/") for item in objects)
     origin = "# From " + " and ".join(f"{module}.py" for module in modules)
-    code = "\n\n".join(textwrap.dedent(inspect.getsource(item)) for item in objects)
-    display(Markdown(f"````python\n{origin}\n{code}````"))
+    code = "\n\n".join(map(listing, objects))
+    display(output.markdown(f"````python\n{origin}\n{code}````"))
