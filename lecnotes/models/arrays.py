@@ -57,6 +57,11 @@ def concat(arrays: Sequence[Array], axis: int = 0) -> Array:
     return library(arrays[0]).concat(arrays, axis)
 
 
+def moveaxis(x: Array, source: int, destination: int) -> Array:
+    """``x`` with one axis moved to a new place."""
+    return library(x).moveaxis(x, source, destination)
+
+
 def where(condition: Array, yes: Any, no: Any) -> Array:
     """``yes`` where the condition holds, and ``no`` elsewhere."""
     return library(condition).where(condition, yes, no)

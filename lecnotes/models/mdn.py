@@ -1,98 +1,114 @@
-"""The mixture density network: a net whose outputs describe a Gaussian mixture over the target."""
+"""The mixture density network: a net whose outputs describe a Gaussian mixture over the target.
+
+Only ``MDN`` itself needs torch. The equations here, and a trained net's ``to_numpy()``, do not.
+
+>>> from lecnotes.data.inverse import folded_line
+>>> from lecnotes.models.mdn import MDN
+>>> from lecnotes.models.network import predict
+>>> from lecnotes.models.training import train
+>>> t, x = folded_line(500)
+>>> net = MDN(x, t, hidden=16, components=3)
+>>> losses = train(net, negative_log_likelihood, x, t, epochs=300, lr=0.03)
+>>> round(mode(predict(net, [0.1])).item(), 1)
+0.0
+"""
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-import torch
-from torch import Tensor, nn
-
-from lecnotes.models.inputs import as_pair
+from lecnotes.models.arrays import Array, moveaxis, softplus, take_along
+from lecnotes.models.backprop import NumpyNet
+from lecnotes.models.entry import entry, total
+from lecnotes.models.inputs import NUMPY, as_matrix, not_negative, room_for
 from lecnotes.models.mixture import Mixture
-from lecnotes.models.network import linear_layers, mlp
+from lecnotes.models.runtime import on_first_use
+from lecnotes.models.tables import Columns, by_name
+from lecnotes.models.units import Units
+
+if TYPE_CHECKING:
+    from lecnotes.models.mdn_net import MDN as MDN
+
+__getattr__ = on_first_use(__name__, MDN="lecnotes.models.mdn_net")
 
 
-class MDN(nn.Module):
-    """p(t | x) = Σₖ πₖ(x) N(t | μₖ(x), σₖ(x)²), with K isotropic or ``diagonal`` components.
-
-    The training data ``x`` (N, D) and ``t`` (N, L) only set the sizes and the units: the net works
-    with standardised values inside. No σ falls below ``floor`` times the spread of the targets.
-    """
-
-    x_mean: Tensor
-    x_spread: Tensor
-    t_mean: Tensor
-    t_spread: Tensor
-
-    def __init__(
-        self,
-        x: Any,
-        t: Any,
-        hidden: Sequence[int],
-        components: int,
-        *,
-        diagonal: bool = False,
-        floor: float = 1e-3,
-        members: int | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__()
-        x, t = as_pair(x, t)
-        if components < 1 or not floor > 0:
-            raise ValueError(f"components and floor must be positive: {components} and {floor}.")
-        K, L = components, t.shape[-1]
-        self.components, self.log_floor = K, math.log(floor)
-        self.counts = [K, K * L, K * L if diagonal else K]
-        self.net = mlp([x.shape[-1], *hidden, sum(self.counts)], members=members, seed=seed)
-        for name, values, pooled in (("x", x, False), ("t", t, not diagonal)):
-            square, centre = torch.var_mean(values.double().flatten(0, -2), 0, correction=0)
-            spread = (square.mean() if pooled else square).sqrt().float()
-            self.register_buffer(f"{name}_mean", centre.float())
-            self.register_buffer(f"{name}_spread", spread.where(spread > 0, 1))
-        # Components that start in one place would take a long time to part.
-        starts = torch.linspace(-1.5, 1.5, 2 * K + 1)[1::2].repeat_interleave(L)
-        with torch.no_grad():
-            linear_layers(self.net)[-1].bias[..., K : K + K * L] = starts
-
-    def forward(self, x: Tensor) -> Mixture:
-        a = self.net((x - self.x_mean) / self.x_spread)
-        a_pi, a_mu, a_sigma = a.split(self.counts, -1)
-        mu = a_mu.unflatten(-1, (self.components, -1))
-        log_sigma = a_sigma.unflatten(-1, (self.components, -1))
-        log_sigma = log_sigma.logaddexp(a.new_tensor(self.log_floor))  # σ = exp(a) + floor
-        return Mixture(a_pi, self.t_mean + self.t_spread * mu, log_sigma + self.t_spread.log())
+def three_heads(a: Array, K: int, L: int, floor: float) -> Mixture:
+    """Read a net's outputs a as K components in L dimensions."""
+    a_pi, a_mu, a_sigma = a[..., :K], a[..., K : K + K * L], a[..., K + K * L :]
+    rows = (*a.shape[:-1], K, -1)  # one row for each component
+    least = math.log(floor)
+    log_sigma = least + softplus(a_sigma - least)  # σ = floor + exp(a_sigma)
+    return Mixture(a_pi, a_mu.reshape(rows), log_sigma.reshape(rows))
 
 
-def negative_log_likelihood(mixture: Mixture, t: Tensor) -> Tensor:
-    """The mean over cases of −ln p(t | x), summed over the members of a batch of nets."""
-    return -mixture.log_density(t).mean(-1).sum()
+@dataclass(frozen=True)
+class NumpyMDN:
+    """A trained ``MDN`` that needs no torch. Call it on inputs to get their ``Mixture``."""
+
+    net: NumpyNet
+    components: int
+    floor: float
+    x_units: Units
+    t_units: Units
+    columns: Columns = None
+
+    def __call__(self, x: Any) -> Mixture:
+        x = as_matrix(by_name(x, self.columns), "x", NUMPY, len(self.x_units.scale))
+        a = self.net.predict(self.x_units.standardise(x))
+        standard = three_heads(a, self.components, len(self.t_units.scale), self.floor)
+        return standard.in_units(self.t_units)
 
 
-def mean(mixture: Mixture) -> Tensor:
+def _mixture(mixture: Any) -> None:
+    if not isinstance(mixture, Mixture):
+        raise ValueError(
+            f"This needs a Mixture, as predict gives for an MDN, not a {type(mixture).__name__}."
+        )
+
+
+def _climbers(mixture: Any, steps: int) -> None:
+    _mixture(mixture)
+    not_negative(steps=steps)
+    mu = mixture.mu
+    room_for("The climbers", mu.shape[-2] * math.prod(mu.shape), "Use fewer cases.", mu.itemsize)
+
+
+@entry(_mixture, total)
+def negative_log_likelihood(mixture: Mixture, t: Array) -> Array:
+    """The mean over cases of −ln p(t | x)."""
+    return -mixture.log_density(t).mean(-1)
+
+
+@entry(_mixture)
+def mean(mixture: Mixture) -> Array:
     """m = Σₖ πₖ μₖ, with shape (N, L)."""
     return (mixture.pi[..., None] * mixture.mu).sum(-2)
 
 
-def variance(mixture: Mixture) -> Tensor:
-    """E‖t − m‖², with shape (N,). An isotropic σₖ² is counted once for each of the L axes."""
+@entry(_mixture)
+def variance(mixture: Mixture) -> Array:
+    """E‖t − m‖², (N,). An isotropic σₖ² counts once for each of the L axes."""
     offset = mixture.mu - mean(mixture)[..., None, :]
     return (mixture.pi * (mixture.sigma**2 + offset**2).sum(-1)).sum(-1)
 
 
-def heaviest_mean(mixture: Mixture) -> Tensor:
+def best(points: Array, scores: Array) -> Array:
+    """Of each case's K points, the one with the highest score."""
+    k = scores.argmax(-1)
+    return take_along(points, k[..., None, None], -2)[..., 0, :]
+
+
+@entry(_mixture)
+def heaviest_mean(mixture: Mixture) -> Array:
     """The mean of the component with the largest πₖ, with shape (N, L)."""
-    return _choose(mixture.mu, mixture.logits)
+    return best(mixture.mu, mixture.pi)
 
 
-def mode(mixture: Mixture, steps: int = 50) -> Tensor:
-    """The highest of the peaks reached by climbing from each μₖ, with shape (N, L)."""
-    t = mixture.mu.movedim(-2, 0)  # K climbers for each case
+@entry(_climbers)
+def mode(mixture: Mixture, steps: int = 50) -> Array:
+    """The highest of the peaks reached by climbing from each μₖ, (N, L)."""
+    t = moveaxis(mixture.mu, -2, 0)  # K climbers for each case
     for _ in range(steps):
         pull = mixture.responsibilities(t)[..., None] / mixture.sigma**2
         t = (pull * mixture.mu).sum(-2) / pull.sum(-2)
-    return _choose(t.movedim(0, -2), mixture.log_density(t).movedim(0, -1))
-
-
-def _choose(points: Tensor, scores: Tensor) -> Tensor:
-    """Of the points (…, K, L), the one with the highest of the scores (…, K)."""
-    return points.take_along_dim(scores.argmax(-1)[..., None, None], -2).squeeze(-2)
+    return best(moveaxis(t, 0, -2), moveaxis(mixture.log_density(t), 0, -1))

@@ -1,12 +1,49 @@
-"""The one Gaussian-mixture density, computed in log space."""
+"""The one Gaussian-mixture density, computed in log space, on numpy arrays or tensors.
+
+>>> two = Mixture(logits=[0, 0], mu=[[-1], [1]], log_sigma=[[0], [0]])
+>>> two.responsibilities([0.0, 1.0]).round(2)
+array([[0.5 , 0.5 ],
+       [0.12, 0.88]])
+>>> two.sample(1000).shape
+(1000, 1)
+"""
 
 import math
 from dataclasses import dataclass
 from typing import Any
 
-from torch import Tensor
+from lecnotes.models.arrays import (
+    Array,
+    cast,
+    exp,
+    is_tensor,
+    log,
+    log_softmax,
+    logsumexp,
+    softmax,
+    take_along,
+    zeros,
+)
+from lecnotes.models.entry import entry
+from lecnotes.models.inputs import as_tensor, at_least, kind_of, room_for
+from lecnotes.models.losses import as_outputs
+from lecnotes.models.runtime import normal_like, seeded, uniform_like
+from lecnotes.models.tables import numbers
+from lecnotes.models.units import Units
 
-from lecnotes.models.inputs import as_rows
+
+def _targets(self: "Mixture", t: Any) -> dict[str, Array]:
+    """One target for each mixture, or any number if there is only one mixture."""
+    mu = self.mu
+    t = cast(as_outputs(t, "t", mu), mu)
+    if t.shape[-1] != mu.shape[-1]:
+        raise ValueError(f"t must have shape (cases, {mu.shape[-1]}), not {tuple(t.shape)}.")
+    cases = mu.shape[-3] if mu.ndim > 2 else 1
+    if cases not in (1, t.shape[-2]):
+        raise ValueError(f"There are mixtures for {cases} cases, but {t.shape[-2]} targets.")
+    size = max(math.prod(t.shape) * mu.shape[-2], t.shape[-2] // cases * math.prod(mu.shape))
+    room_for("The densities", size, "Use fewer cases.", mu.itemsize)
+    return {"t": t}
 
 
 @dataclass(frozen=True)
@@ -18,11 +55,19 @@ class Mixture:
     gives each case a mixture of its own, and an axis of M before that serves a batch of nets.
     """
 
-    logits: Tensor
-    mu: Tensor
-    log_sigma: Tensor
+    logits: Array
+    mu: Array
+    log_sigma: Array
 
     def __post_init__(self) -> None:
+        if not all(is_tensor(v) and v.is_floating_point() for v in vars(self).values()):
+            like = kind_of(self.mu, self.logits, self.log_sigma)
+            for name, values in list(vars(self).items()):
+                if name != "logits":
+                    values = as_tensor(values, name, like)
+                elif not is_tensor(values):
+                    values = numbers(values, name)  # a logit of −∞ is a share of 0
+                object.__setattr__(self, name, cast(values, like))
         logits, mu, log_sigma = (tuple(v.shape) for v in (self.logits, self.mu, self.log_sigma))
         if not logits or mu[:-1] != logits or log_sigma not in (mu, (*logits, 1)):
             raise ValueError(
@@ -31,31 +76,43 @@ class Mixture:
             )
 
     @property
-    def pi(self) -> Tensor:
-        return self.logits.softmax(-1)
+    def pi(self) -> Array:
+        """The components' shares πₖ, with the shape of ``logits``."""
+        return softmax(self.logits)
 
     @property
-    def sigma(self) -> Tensor:
-        return self.log_sigma.exp()
+    def sigma(self) -> Array:
+        """The components' widths σₖ, with the shape of ``log_sigma``."""
+        return exp(self.log_sigma)
 
-    def log_joint(self, t: Any) -> Tensor:
+    @entry(_targets)
+    def log_joint(self, t: Array) -> Array:
         """ln πₖ + ln N(t | μₖ, σₖ²) for targets (N, L), with shape (N, K)."""
-        z = (self._targets(t)[..., None, :] - self.mu) / self.sigma
-        log_normal = (-0.5 * z * z - self.log_sigma - 0.5 * math.log(2 * math.pi)).sum(-1)
-        return self.logits - self.logits.logsumexp(-1, keepdim=True) + log_normal
+        z = (t[..., None, :] - self.mu) / self.sigma
+        log_normal = -0.5 * z * z - self.log_sigma - math.log(2 * math.pi) / 2
+        return log_softmax(self.logits) + log_normal.sum(-1)
 
-    def log_density(self, t: Any) -> Tensor:
+    def log_density(self, t: Array) -> Array:
         """ln p(t), with shape (N,)."""
-        return self.log_joint(t).logsumexp(-1)
+        return logsumexp(self.log_joint(t))
 
-    def responsibilities(self, t: Any) -> Tensor:
-        """γₖ, the probability that component k produced t, with shape (N, K)."""
-        return self.log_joint(t).softmax(-1)
+    def responsibilities(self, t: Array) -> Array:
+        """γₖ, the probability that component k produced t, (N, K)."""
+        return softmax(self.log_joint(t))
 
-    def _targets(self, t: Any) -> Tensor:
-        """One target for each mixture, or any number if there is only one mixture."""
-        t = as_rows(t, "t", self.mu, self.mu.shape[-1])
-        cases = self.mu.shape[-3] if self.mu.ndim > 2 else 1
-        if cases not in (1, t.shape[-2]):
-            raise ValueError(f"There are mixtures for {cases} cases, but {t.shape[-2]} targets.")
-        return t
+    def sample(self, count: int = 1, seed: int = 0) -> Array:
+        """``count`` draws from each mixture: (count, L), or (count, N, L) with one for each case."""
+        at_least(1, count=count)
+        room_for("The draws", count * math.prod(self.mu.shape), "Draw fewer.", self.mu.itemsize)
+        *cases, _, L = self.mu.shape
+        with seeded(seed):
+            u = uniform_like(zeros((count, *cases, 1), self.logits))
+            z = normal_like(zeros((count, *cases, L), self.mu))
+        k = (u >= self.pi.cumsum(-1)[..., :-1]).sum(-1)[..., None, None]
+        mu, sigma = (take_along(v[None], k, -2)[..., 0, :] for v in (self.mu, self.sigma))
+        return mu + sigma * z
+
+    def in_units(self, units: Units) -> "Mixture":
+        """The same mixture over ``units.restore(t)``."""
+        mu = units.restore(self.mu)
+        return Mixture(cast(self.logits, mu), mu, self.log_sigma + cast(log(units.scale), mu))

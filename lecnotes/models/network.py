@@ -1,14 +1,25 @@
-"""The one network builder, for a single net or for many that run as one batched computation."""
+"""The one network builder, for a single net or for many that run as one batched computation.
 
-from collections.abc import Callable, Sequence
+>>> nets = mlp([3, 16, 2], members=10)
+>>> predict(nets, [[0.1, 0.2, 0.3]]).shape
+torch.Size([10, 1, 2])
+"""
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lecnotes.models.inputs import as_rows
+from lecnotes.models import inputs
+from lecnotes.models.inputs import as_rows, at_least, room_for
 from lecnotes.models.runtime import seeded
+from lecnotes.models.scaling import adopt_units, first_layer, input_width, precision
+from lecnotes.models.tables import by_name
 
 
 class Dropout(nn.Module):
@@ -23,8 +34,8 @@ class Dropout(nn.Module):
     def forward(self, h: Tensor) -> Tensor:
         if not self.training:
             return h
-        mask = torch.rand_like(h).lt_(self.keep)  # 1 with probability keep, else 0
-        return h * mask.div_(self.keep)
+        mask = torch.rand_like(h) < self.keep  # true with probability keep
+        return h * mask / self.keep
 
 
 class BatchedLinear(nn.Module):
@@ -51,36 +62,58 @@ class BatchedLinear(nn.Module):
         return torch.baddbmm(bias, self.weight, columns).mT
 
 
+Maker = Callable[..., nn.Module]
+
+
+def layers(
+    sizes: Sequence[int],
+    activation: Maker,
+    keep: Sequence[float],
+    linear: Maker = nn.Linear,
+) -> nn.Sequential:
+    """A matrix and its biases from each layer to the next."""
+    stack: list[nn.Module] = []
+    for (n_in, n_out), kept in zip(pairwise(sizes), keep, strict=True):
+        if kept != 1:
+            stack.append(Dropout(kept))
+        stack += [linear(n_in, n_out), activation()]
+    return nn.Sequential(*stack[:-1])  # the outputs get no activation
+
+
 def mlp(
     sizes: Sequence[int],
     activation: Callable[[], nn.Module] = nn.Tanh,
     *,
-    keep: Sequence[float] | None = None,
+    keep: Sequence[float] | float | None = None,
     members: int | None = None,
     seed: int = 0,
 ) -> nn.Sequential:
     """A feed-forward net with layers of the given ``sizes``, inputs first, and linear outputs.
 
-    ``keep`` gives dropout's keep probability for the inputs and for each hidden layer. With
-    ``members``, the result is that many independent nets, with outputs (members, N, sizes[-1]).
+    ``keep`` lists dropout's keep probability for the inputs and for each hidden layer. One number
+    applies to the hidden layers, or to the inputs if there are none. With ``members``, the result
+    is that many independent nets, with outputs (members, N, sizes[-1]).
     """
-    if len(sizes) < 2 or min(sizes) < 1:
-        raise ValueError(f"sizes needs at least two positive layer sizes, not {list(sizes)}.")
-    if members is not None and members < 1:
-        raise ValueError(f"members must be at least 1, not {members}.")
-    keep = [1.0] * (len(sizes) - 1) if keep is None else keep
-    if len(keep) != len(sizes) - 1:
-        raise ValueError(
-            f"keep needs {len(sizes) - 1} values, for the inputs and each hidden layer."
-        )
-    layers: list[nn.Module] = []
+    if np.ndim(sizes) != 1 or len(sizes) < 2 or min(sizes) < 1:
+        raise ValueError(f"sizes needs at least two positive layer sizes, not {sizes}.")
+    for size in sizes:
+        at_least(1, **{"Each of sizes": size})
+    at_least(1, members=1 if members is None else members)
+    hidden = len(sizes) - 2
+    kept = np.ravel(1.0 if keep is None else keep).tolist()
+    if np.ndim(keep) == 0 and hidden:
+        kept = [1.0] + kept * hidden
+    if len(kept) != hidden + 1:
+        raise ValueError(f"keep needs {hidden + 1} values, for the inputs and each hidden layer.")
+    weights = (members or 1) * sum((int(m) + 1) * int(n) for m, n in pairwise(sizes))
+    room_for("The weights", weights, "Use fewer units or members.", bytes_each=4)
+    if isinstance(activation, nn.Module):
+        activation = partial(copy.deepcopy, activation)
+    linear: Maker = partial(BatchedLinear, members) if members else nn.Linear
     with seeded(seed):
-        for (n_in, n_out), kept in zip(pairwise(sizes), keep, strict=True):
-            if kept != 1:
-                layers.append(Dropout(kept))
-            linear = BatchedLinear(members, n_in, n_out) if members else nn.Linear(n_in, n_out)
-            layers += [linear, activation()]
-    return nn.Sequential(*layers[:-1])
+        net = layers(sizes, activation, kept, linear)
+    net.register_load_state_dict_pre_hook(adopt_units)
+    return net
 
 
 def linear_layers(net: nn.Module) -> list[nn.Linear | BatchedLinear]:
@@ -88,17 +121,69 @@ def linear_layers(net: nn.Module) -> list[nn.Linear | BatchedLinear]:
     return [layer for layer in net.modules() if isinstance(layer, nn.Linear | BatchedLinear)]
 
 
+def members_of(net: nn.Module) -> int | None:
+    """How many nets a batch holds, or None for a single net."""
+    return getattr(first_layer(net), "members", None)
+
+
 def inputs_for(net: nn.Module, x: Any) -> Tensor:
-    """``x`` as a tensor that ``net`` can take: its precision, device and number of columns."""
-    first = next(layer for layer in net.modules() if list(layer.parameters(recurse=False)))
-    return as_rows(x, "x", next(net.parameters()), getattr(first, "in_features", None))
+    """``x`` as a tensor that ``net`` can take: its precision, device, and columns in order."""
+    x = by_name(x, getattr(first_layer(net), "columns", None))
+    x = as_rows(x, "x", precision(net, "input_units"), input_width(net))
+    members = members_of(net)
+    if members and x.ndim > 2 and x.shape[:-2] not in ((1,), (members,)):
+        raise ValueError(f"x has shape {tuple(x.shape)}, but the batch holds {members} nets.")
+    return x
+
+
+def case_axis(net: nn.Module, x: Tensor) -> int:
+    """The axis of ``x`` that counts cases: 1 if each member of a batch has its own, else 0."""
+    return int(x.ndim == 3 and members_of(net) is not None)
+
+
+def cases_that_fit(net: nn.Module, x: Tensor) -> int:
+    """How many cases can pass through ``net`` at once, with no layer over the memory limit."""
+    axis = case_axis(net, x)
+    if 8 * x.numel() * sum(p.numel() for p in net.parameters()) < inputs.MEMORY_LIMIT:
+        return x.shape[axis]
+    sizes = [1]
+
+    def note(layer: nn.Module, _: Any, h: Any) -> None:
+        sizes.append(h.nbytes if isinstance(h, Tensor) else 1)
+
+    hooks = [layer.register_forward_hook(note) for layer in net.modules()]
+    try:
+        _evaluate(net, x.narrow(axis, 0, 1))
+    finally:
+        for hook in hooks:
+            hook.remove()
+    return max(1, int(inputs.MEMORY_LIMIT / max(sizes)))
 
 
 @torch.no_grad()
-def predict(net: nn.Module, x: Any) -> Any:
-    """The outputs of ``net`` for ``x``, with dropout off and no gradients."""
+def _evaluate(net: nn.Module, x: Tensor) -> Any:
     was_training = net.training
     try:
-        return net.eval()(inputs_for(net, x))
+        return net.eval()(x)
     finally:
         net.train(was_training)
+
+
+def predict(net: nn.Module, x: Any) -> Any:
+    """The outputs of ``net`` for ``x``, with dropout off and no gradients."""
+    x = inputs_for(net, x)
+    axis = case_axis(net, x)
+    cases, size = x.shape[axis], cases_that_fit(net, x)
+    if cases <= size:
+        return _evaluate(net, x)
+    one = _parts(_evaluate(net, x.narrow(axis, 0, 1)))
+    room_for("The outputs", cases * max(part.nbytes for part in one), "Use fewer cases.", 1)
+    pieces = [_evaluate(net, piece) for piece in x.split(max(1, size // 8), axis)]
+    parts = zip(*map(_parts, pieces), strict=True)
+    joined = [torch.cat(part, int(members_of(net) is not None)) for part in parts]
+    return joined[0] if isinstance(pieces[0], Tensor) else type(pieces[0])(*joined)
+
+
+def _parts(y: Any) -> Iterator[Tensor]:
+    """The tensors in a net's output."""
+    yield from [y] if isinstance(y, Tensor) else y if isinstance(y, tuple) else vars(y).values()

@@ -1,4 +1,13 @@
-"""The one gradient-descent loop."""
+"""The one gradient-descent loop.
+
+>>> from lecnotes.models.losses import squared_error
+>>> from lecnotes.models.network import mlp, predict
+>>> years, prices = [2020, 2021, 2022, 2023], [300_000, 320_000, 340_000, 360_000]
+>>> net = mlp([1, 1])
+>>> losses = train(net, squared_error, years, prices, epochs=300, lr=0.1)
+>>> round(predict(net, [2024]).item(), -2)
+380000.0
+"""
 
 import math
 from collections.abc import Callable, Iterable
@@ -7,14 +16,23 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim import Optimizer
 
-from lecnotes.models.inputs import as_labels, as_rows, same_length
-from lecnotes.models.losses import cross_entropy
-from lecnotes.models.network import BatchedLinear, inputs_for, predict
-from lecnotes.models.runtime import seeded
-
-Progress = Callable[[range], Iterable[int]]
-"""Wraps the range of epochs, as ``lecnotes.teaching.progress`` does to show a bar."""
+from lecnotes.models import inputs
+from lecnotes.models.inputs import (
+    NUMPY,
+    as_labels,
+    as_rows,
+    at_least,
+    kind_of,
+    not_negative,
+    same_length,
+)
+from lecnotes.models.network import case_axis, cases_that_fit, inputs_for, members_of, predict
+from lecnotes.models.objective import Loss, StandardLoss, outputs_need_units, takes_labels
+from lecnotes.models.runtime import Progress, seeded
+from lecnotes.models.scaling import first_layer, fit_units, output_units, precision
+from lecnotes.models.tables import by_name, column_names
 
 
 def constant(done: float) -> float:
@@ -34,19 +52,38 @@ def batches(cases: int, size: int | None) -> Iterable[Tensor | slice]:
     return [slice(None)] if size is None else torch.randperm(cases).split(size)
 
 
+def training_step(
+    net: nn.Module,
+    loss: Loss,
+    x: Tensor,
+    t: Tensor,
+    optimizer: Optimizer,
+    penalty: Callable[[Tensor], Tensor] | None = None,
+) -> Tensor:
+    """One step downhill on the cases x, t. Returns the error before it."""
+    error = loss(net(x), t)  # the forward pass
+    if penalty:
+        error = error + penalty(x)
+    optimizer.zero_grad()  # forget the last step's gradient
+    error.backward()  # the backward pass
+    optimizer.step()  # move every weight
+    return error
+
+
 def train(
     net: nn.Module,
-    loss: Callable[[Any, Tensor], Tensor],
+    loss: Loss,
     x: Any,
     t: Any,
     *,
     epochs: int,
     lr: float = 0.01,
     batch_size: int | None = None,
-    optimizer: Callable[..., torch.optim.Optimizer] | None = None,
+    optimizer: Callable[..., Optimizer] | None = None,
     schedule: Callable[[float], float] = constant,
     penalty: Callable[[Tensor], Tensor] | None = None,
     labels: bool | None = None,
+    standardise: bool = True,
     after_step: Callable[[], object] | None = None,
     after_epoch: Callable[[int], object] | None = None,
     progress: Progress = iter,
@@ -56,18 +93,28 @@ def train(
 
     ``x`` has one row per case. A batch of M nets may also have data of its own for each member,
     with ``x`` (M, N, D) and ``t`` (M, N, L) or (M, N). ``labels`` says that ``t`` holds class
-    numbers, which is assumed when the loss is ``cross_entropy``.
+    numbers, which is assumed when the loss is a cross-entropy.
+
+    Data far from unit scale are standardised inside the net, unless ``standardise`` is false. The
+    net still takes and gives the caller's units, and so do the losses returned. Its weights, and
+    so ``lr`` and a penalty on them, are in standard units.
 
     ``optimizer(parameters, lr=lr)`` makes the optimiser, Adam by default. ``after_epoch`` gets
     the number of epochs done. ``seed`` fixes the order of the cases and the dropout masks.
     The net is left in evaluation mode.
     """
-    if epochs < 1:
-        raise ValueError(f"epochs must be at least 1, not {epochs}.")
-    if labels is None:
-        labels = getattr(loss, "func", loss) is cross_entropy
-    x, t, own_data = _training_data(net, x, t, labels)
-    cases = x.shape[1] if own_data else len(x)
+    at_least(1, epochs=epochs, batch_size=1 if batch_size is None else batch_size)
+    not_negative(lr=lr)
+    x, t = _training_data(net, loss, x, t, labels, standardise)
+    axis = case_axis(net, x)
+    cases, most = x.shape[axis], cases_that_fit(net, x)
+    if min(batch_size or cases, cases) > most:
+        raise ValueError(
+            f"A layer's activities would pass the limit of {inputs.MEMORY_LIMIT / 1e9:g} GB "
+            f"(lecnotes.models.inputs.MEMORY_LIMIT). Set batch_size to {most:,} or less."
+        )
+    units = output_units(net)
+    scaled = StandardLoss(loss, units, members_of(net) or 1) if units else None
     stepper = (optimizer or partial(torch.optim.Adam, fused=True))(net.parameters(), lr=lr)
     rates = [group["lr"] for group in stepper.param_groups]
     history = []
@@ -75,44 +122,48 @@ def train(
         for epoch in progress(range(epochs)):
             net.train()
             minibatches = list(batches(cases, batch_size))
-            total = x.new_zeros(())
+            total: Any = 0
             for step, rows in enumerate(minibatches):
                 for group, rate in zip(stepper.param_groups, rates, strict=True):
                     group["lr"] = rate * schedule((epoch + step / len(minibatches)) / epochs)
-                xb, tb = (x[:, rows], t[:, rows]) if own_data else (x[rows], t[rows])
-                error = loss(net(xb), tb)
-                if penalty:
-                    error = error + penalty(xb)
-                stepper.zero_grad()
-                error.backward()
-                stepper.step()
-                total += error.detach()
+                xb, tb = (x[:, rows], t[:, rows]) if axis else (x[rows], t[rows])
+                error = training_step(net, scaled or loss, xb, tb, stepper, penalty).detach()
+                total += scaled.reported(error) if scaled else error
                 if after_step:
                     after_step()
             net.eval()
             history.append(float(total) / len(minibatches))
             if not math.isfinite(history[-1]):
+                advice = "" if standardise else ", or rescale the data to a spread of about 1"
                 raise FloatingPointError(
-                    f"Training diverged in epoch {epoch + 1}. Lower the learning rate "
-                    f"(now {lr:g}), or rescale the data to a spread of about 1."
+                    f"Training diverged in epoch {epoch + 1}. "
+                    f"Lower the learning rate (now {lr:g}){advice}."
                 )
             if after_epoch:
                 after_epoch(epoch + 1)
     return history
 
 
-def _training_data(net: nn.Module, x: Any, t: Any, labels: bool) -> tuple[Tensor, Tensor, bool]:
-    """``x`` and ``t`` as tensors, and whether each member of a batch of nets has its own."""
-    x = inputs_for(net, x)
-    own_data = x.ndim == 3 and any(isinstance(layer, BatchedLinear) for layer in net.modules())
-    if labels:
-        classes = predict(net, x[:, :1] if own_data else x[:1]).shape[-1]
-        t = as_labels(t, "t", classes).to(x.device)
-    else:
-        t = as_rows(t, "t", x)
-        if own_data and t.ndim == 2:
-            t = t[:, :, None]
+def _training_data(
+    net: nn.Module, loss: Loss, x: Any, t: Any, labels: bool | None, standardise: bool
+) -> tuple[Tensor, Tensor]:
+    """``x`` and ``t`` as tensors, once the net has learned their units and columns."""
+    first = first_layer(net)
+    columns = getattr(first, "columns", None) or column_names(x)
+    x, t = as_rows(by_name(x, columns), "x", kind_of(x)), as_rows(t, "t", NUMPY)
+    axis = case_axis(net, x)
+    t = t[:, :, None] if axis and t.ndim == 2 else t
     same_length(x=x, t=t)
-    if own_data:
+    if axis:
         same_length(x=x[0], t=t[0])
-    return x, t, own_data
+    if labels is None:
+        labels = takes_labels(net, loss, t, axis + 1)
+    if standardise:
+        fit_units(net, x, t if not labels and outputs_need_units(net, loss, t) else None)
+    x, first.columns = inputs_for(net, x), columns
+    if not labels:
+        return x, as_rows(t, "t", precision(net, "output_units"))
+    if t.shape[-1] != 1:
+        raise ValueError(f"t must hold one class number per case, not shape {t.shape}.")
+    y = predict(net, x.narrow(axis, 0, 1))
+    return x, as_labels(t, "t", getattr(y, "blend", y).shape[-1], x).reshape(t.shape[:-1])

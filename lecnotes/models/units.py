@@ -60,19 +60,19 @@ def robust_units_of(values: Array) -> Units:
     return Units(usual.centre, np.where(rare, np.maximum(reach, usual.scale), usual.scale))
 
 
-def near_unit_scale(values: Array, slack: float = 1.0) -> bool:
+def near_unit_scale(values: Array) -> bool:
     """Whether every column has a spread from 0.1 to 5, and a mean that is small beside it.
 
     Constant columns, faint ones that seldom leave one value, and the faint pixels of pictures
-    may stand among the others. ``slack`` widens each bound by that factor.
+    may stand among the others.
     """
     rows = to_numpy(typical_rows(values.reshape(-1, values.shape[-1])))
     units, varies = units_of(rows), np.ptp(rows, axis=0) > 0
     spread, offset = units.scale * varies, np.abs(units.centre)
     allowed = np.where(varies, np.clip(5 * spread, 1, 8), 8)
-    if np.any(spread > 5 * slack) or np.any(offset > allowed * slack):
+    if np.any(spread > 5) or np.any(offset > allowed):
         return False
-    faint = varies & (spread < 0.1 / slack)
+    faint = varies & (spread < 0.1)
     if not faint.any():
         return True
     rare = _bulk(rows[:, faint])[1]
