@@ -13,8 +13,8 @@ from lecnotes.models.distortion import Distort
 from lecnotes.models.dropout import max_norm
 from lecnotes.models.losses import cross_entropy, error_rate
 from lecnotes.models.network import mlp, predict
-from lecnotes.models.runtime import has_bfloat16
-from lecnotes.models.training import Progress, one_cycle, train
+from lecnotes.models.runtime import Progress, has_bfloat16
+from lecnotes.models.training import one_cycle, train
 
 
 class _InBfloat16(nn.Module):

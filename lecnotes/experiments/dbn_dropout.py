@@ -1,34 +1,9 @@
 """Three RBMs trained greedily, then fine-tuned as a classifier with dropout."""
 
-from __future__ import annotations
+from lecnotes.experiments._digits import dense_classifier, fine_tuning
+from lecnotes.experiments.experiment import Experiment
 
-from typing import TYPE_CHECKING, Any
-
-from lecnotes.experiments.experiment import Experiment, Result
-
-if TYPE_CHECKING:
-    import torch
-
-    from lecnotes.models.training import Progress
-
-SETTINGS: dict[str, Any] = {
-    "sizes": [500, 500, 2000],
-    "greedy": {"epochs": 15, "k": 1, "lr": 0.1, "warm_up": 0.15, "decay": 2e-5, "mean_field": True},
-    "keep": [0.8, 0.8, 0.8, 0.8],
-    "epochs": 50,
-    "lr": 3e-3,
-    "batch_size": 256,
-    "weight_decay": 0.01,
-    "label_smoothing": 0.1,
-}
-
-
-def run(seed: int, device: torch.device, progress: Progress) -> Result:
-    """The test error in per cent."""
-    from lecnotes.experiments._dense import train_and_test
-
-    return train_and_test(SETTINGS, seed, device, progress)
-
+SETTINGS = fine_tuning(keep=[0.8, 0.8, 0.8, 0.8], epochs=50)
 
 EXPERIMENT = Experiment(
     name="dbn-dropout",
@@ -42,5 +17,5 @@ EXPERIMENT = Experiment(
         "Training takes 15 greedy epochs a layer, then 50 of AdamW with a one-cycle rate "
         "and label smoothing of 0.1. Every layer keeps 80% of its units."
     ),
-    run=run,
+    run=dense_classifier(SETTINGS),
 )

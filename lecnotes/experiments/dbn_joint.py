@@ -1,30 +1,24 @@
 """The 784-500-500-2000 deep belief net with ten label units, trained without backpropagation."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from lecnotes.experiments.experiment import Experiment, Result
-
-if TYPE_CHECKING:
-    import torch
-
-    from lecnotes.models.training import Progress
+from lecnotes.data import mnist
+from lecnotes.experiments._digits import GREEDY
+from lecnotes.experiments.experiment import Device, Experiment, Progress, Result
 
 SETTINGS: dict[str, Any] = {
     "sizes": [500, 500],
-    "greedy": {"epochs": 15, "k": 1, "lr": 0.1, "warm_up": 0.05, "decay": 2e-5, "mean_field": True},
+    "greedy": GREEDY | {"warm_up": 0.05},
     "top": {"hidden": 2000, "epochs": 20, "k": 3, "lr": 0.15, "warm_up": 0.15, "decay": 2e-5},
     "wake_sleep": {"epochs": 48, "k": [3, 6, 10], "lr": 0.01, "top_lr": 0.02, "decay": 5e-5},
     "batch_size": 100,
 }
 
 
-def run(seed: int, device: torch.device, progress: Progress) -> Result:
+def run(seed: int, device: Device, progress: Progress) -> Result:
     """The test error in per cent, measured after rounding the weights to half precision."""
     import torch
 
-    from lecnotes.data import mnist
     from lecnotes.models import dbn
     from lecnotes.models.wake_sleep import wake_sleep
 

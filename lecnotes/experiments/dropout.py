@@ -1,15 +1,9 @@
 """A dense net with dropout and a max-norm constraint (Srivastava et al. 2014)."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from lecnotes.experiments.experiment import Experiment, Result
-
-if TYPE_CHECKING:
-    import torch
-
-    from lecnotes.models.training import Progress
+from lecnotes.experiments._digits import dense_classifier
+from lecnotes.experiments.experiment import Experiment
 
 SETTINGS: dict[str, Any] = {
     "sizes": [784, 1024, 1024, 10],
@@ -21,13 +15,6 @@ SETTINGS: dict[str, Any] = {
     "lr": 0.0015,
     "weight_decay": 0.05,
 }
-
-
-def run(seed: int, device: torch.device, progress: Progress) -> Result:
-    from lecnotes.experiments._dense import train_and_test
-
-    return train_and_test(SETTINGS, seed, device, progress)
-
 
 EXPERIMENT = Experiment(
     name="dropout",
@@ -44,5 +31,5 @@ EXPERIMENT = Experiment(
         "AdamW, with weight decay and a one-cycle learning rate, in place of "
         "about a million steps of descent with momentum."
     ),
-    run=run,
+    run=dense_classifier(SETTINGS),
 )

@@ -1,15 +1,9 @@
 """A dense net that sees every training digit freshly distorted (Simard et al. 2003)."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from lecnotes.experiments.experiment import Experiment, Result
-
-if TYPE_CHECKING:
-    import torch
-
-    from lecnotes.models.training import Progress
+from lecnotes.experiments._digits import dense_classifier
+from lecnotes.experiments.experiment import Experiment
 
 SETTINGS: dict[str, Any] = {
     "sizes": [784, 800, 800, 10],
@@ -30,13 +24,6 @@ SETTINGS: dict[str, Any] = {
     "weight_decay": 0.05,
 }
 
-
-def run(seed: int, device: torch.device, progress: Progress) -> Result:
-    from lecnotes.experiments._dense import train_and_test
-
-    return train_and_test(SETTINGS, seed, device, progress)
-
-
 EXPERIMENT = Experiment(
     name="elastic",
     what="Dense 784-800-800-10 net trained on elastically distorted digits",
@@ -51,5 +38,5 @@ EXPERIMENT = Experiment(
         "uses AdamW on minibatches, with weight decay, smoothed labels and a one-cycle learning "
         "rate."
     ),
-    run=run,
+    run=dense_classifier(SETTINGS),
 )

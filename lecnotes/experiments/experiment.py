@@ -12,12 +12,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from lecnotes.models.runtime import Progress
 
 if TYPE_CHECKING:
     import torch
 
-    from lecnotes.models.training import Progress
+Device: TypeAlias = "torch.device"
 
 _FRAMEWORK = {"experiment", "records", "running"}
 
@@ -35,6 +37,9 @@ class Result:
     weights: dict[str, torch.Tensor] | None = None
 
 
+Run: TypeAlias = Callable[[int, Device, Progress], Result]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Experiment:
     """A published result, and our recipe for reproducing it.
@@ -42,6 +47,7 @@ class Experiment:
     ``published``, ``target`` and a run's value are all in ``unit``, and are shown to ``decimals``
     places. The target is for the mean over ``seeds``. ``settings`` holds, as JSON values, every
     number that the recipe depends on. ``differences`` says how the recipe departs from ``source``.
+    ``run(seed, device, progress)`` carries it out once, and returns a ``Result``.
     """
 
     name: str
@@ -52,7 +58,7 @@ class Experiment:
     target: float | None
     settings: dict[str, Any]
     differences: str
-    run: Callable[[int, torch.device, Progress], Result]
+    run: Run
     seeds: tuple[int, ...] = (0, 1, 2)
     higher_is_better: bool = False
     decimals: int = 2

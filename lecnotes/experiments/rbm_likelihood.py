@@ -1,15 +1,9 @@
 """The test log-probability of an RBM with 500 hidden units, estimated by AIS."""
 
-from __future__ import annotations
+from typing import Any
 
-from typing import TYPE_CHECKING, Any
-
-from lecnotes.experiments.experiment import Experiment, Result
-
-if TYPE_CHECKING:
-    import torch
-
-    from lecnotes.models.training import Progress
+from lecnotes.data import mnist
+from lecnotes.experiments.experiment import Device, Experiment, Progress, Result
 
 SETTINGS: dict[str, Any] = {
     "hidden": 500,
@@ -27,11 +21,10 @@ SETTINGS: dict[str, Any] = {
 }
 
 
-def run(seed: int, device: torch.device, progress: Progress) -> Result:
+def run(seed: int, device: Device, progress: Progress) -> Result:
     """The mean of ln p(v) over the test digits, in nats."""
     import torch
 
-    from lecnotes.data import mnist
     from lecnotes.models.ais import ais
     from lecnotes.models.rbm import new_rbm, train_rbm
 

@@ -1,16 +1,10 @@
 """A mixture density network learns which joint angles put a two-link arm's hand on a target."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lecnotes.experiments.experiment import Experiment, Result
-
-if TYPE_CHECKING:
-    import torch
-
-    from lecnotes.models.training import Progress
+from lecnotes.data.inverse import arm, hand_error
+from lecnotes.experiments.experiment import Device, Experiment, Progress, Result
 
 SETTINGS: dict[str, Any] = {
     "training_cases": 1000,
@@ -23,11 +17,10 @@ SETTINGS: dict[str, Any] = {
 }
 
 
-def run(seed: int, device: torch.device, progress: Progress) -> Result:
+def run(seed: int, device: Device, progress: Progress) -> Result:
     """Train an MDN and a least-squares net alike, and measure how far each misses new targets."""
     import torch
 
-    from lecnotes.data.inverse import arm, hand_error
     from lecnotes.models.losses import squared_error
     from lecnotes.models.mdn import MDN, heaviest_mean, negative_log_likelihood
     from lecnotes.models.network import mlp, predict

@@ -17,7 +17,7 @@ from safetensors.torch import save
 
 from lecnotes.experiments import records
 from lecnotes.experiments.experiment import Experiment, ExperimentError
-from lecnotes.models.training import Progress
+from lecnotes.models.runtime import Progress
 
 
 def reproduce(
@@ -66,6 +66,12 @@ def _usable_device(name: str) -> torch.device:
         torch.ones(1, device=name).cpu()
     except (RuntimeError, AssertionError, ImportError):  # which one depends on the back end
         raise ExperimentError(f"There is no device {name!r} here; try --device cpu.") from None
+    try:
+        torch.ones(1, device=name).double().cpu()
+    except (TypeError, RuntimeError):
+        raise ExperimentError(
+            f"The device {name!r} has no float64, which the experiments need; try --device cpu."
+        ) from None
     return torch.device(name)
 
 

@@ -4,18 +4,13 @@ Each method chooses its own settings by cross-validation within the years up to 
 fitted to all of those years. The two kinds of net get the same number of settings to try.
 """
 
-from __future__ import annotations
-
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from lecnotes.experiments.experiment import Experiment, Result
+import numpy as np
 
-if TYPE_CHECKING:
-    import numpy as np
-    import torch
-
-    from lecnotes.models.training import Progress
+from lecnotes.data.forecasting import blocked_folds, relative_variance, sunspot_cases
+from lecnotes.experiments.experiment import Device, Experiment, Progress, Result
 
 SETTINGS: dict[str, Any] = {
     "sizes": [12, 8, 1],
@@ -41,14 +36,12 @@ def _forecasts(
     settings: list[dict[str, float]],
     data: tuple[np.ndarray, np.ndarray, np.ndarray],
     seed: int,
-    device: torch.device,
+    device: Device,
 ) -> np.ndarray:
     """Fit each of M training sets with each setting, and predict that set's new inputs.
 
     ``data`` holds inputs, targets and new inputs. The result is (settings, M, new cases, 1).
     """
-    import numpy as np
-
     from lecnotes.models.linear import ridge
     from lecnotes.models.network import mlp, predict
     from lecnotes.models.soft_sharing import WeightPrior, train_with_sharing
@@ -72,11 +65,7 @@ def _forecasts(
     return predict(net, new).unflatten(0, (len(settings), -1)).cpu().numpy()
 
 
-def _tune_and_test(method: str, seed: int, device: torch.device) -> dict[str, Any]:
-    import numpy as np
-
-    from lecnotes.data.forecasting import blocked_folds, relative_variance, sunspot_cases
-
+def _tune_and_test(method: str, seed: int, device: Device) -> dict[str, Any]:
     x, t = sunspot_cases(*SETTINGS["training_years"])
     folds = blocked_folds(len(x), SETTINGS["folds"])
     fit, held = (np.tile(rows, (SETTINGS["restarts_per_fold"], 1)) for rows in folds)
@@ -101,7 +90,7 @@ def _tune_and_test(method: str, seed: int, device: torch.device) -> dict[str, An
     }
 
 
-def run(seed: int, device: torch.device, progress: Progress) -> Result:
+def run(seed: int, device: Device, progress: Progress) -> Result:
     """Each score is the mean of the restarts' own scores, not the score of their mean forecast."""
     methods = list(SETTINGS["grids"])
     details: dict[str, Any] = {}

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 
 from lecnotes.cli import main
 from lecnotes.experiments import ExperimentError, Result, load_weights, names, recorded, records
@@ -109,6 +110,16 @@ def test_a_bad_option_is_refused_before_training(toy, refusal, options, cause):
     toy(run=interrupt)
     Path("taken").touch()
     assert cause in refusal("reproduce", "toy", *options)
+
+
+def test_a_device_without_float64_is_refused_before_training(toy, refusal, monkeypatch):
+    def as_on_mps(tensor):
+        raise TypeError("Cannot convert a MPS Tensor to float64 dtype")
+
+    toy(run=interrupt)
+    monkeypatch.setattr(torch.Tensor, "double", as_on_mps)
+    assert "has no float64" in refusal("reproduce", "toy")
+    assert not Path("runs").exists()
 
 
 def test_a_run_that_ends_in_nan_is_not_written(toy, refusal):
