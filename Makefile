@@ -6,18 +6,18 @@ PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 NBVAL := --nbval --nbval-current-env book
 SEEDS ?= 1 2 3 4 5
 
-.PHONY: book test check lint browser preview lab seeds mutations twice installs benchmarks clean
+.PHONY: book test check lint browser preview lab seeds mutations twice installs release benchmarks clean
 
 book: $(READY)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
 test: browser lint book
-	$(PYTEST) $(NBVAL) tests
+	$(PYTEST) $(NBVAL) tests lecnotes
 
 check: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(PYTEST) tests --ignore tests/browser
+	$(PYTEST) tests lecnotes --ignore tests/browser
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -39,6 +39,9 @@ seeds: $(READY)
 
 mutations twice installs: $(READY)
 	$(PYTEST) --dist load -m slow tests/slow/test_$@.py
+
+release: $(READY)
+	$(PYTEST) --dist load -m "slow or not slow" tests/slow/test_release.py tests/test_release_names.py
 
 benchmarks: book
 	$(BIN)/python -m benchmarks

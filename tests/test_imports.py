@@ -1,5 +1,38 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
+
+import pytest
+
+from lecnotes import mode, notebooks
+
+HEAVY = [
+    *("torch", "scipy", "sklearn", "pandas", "safetensors"),
+    *("IPython", "plotly", "tqdm", "ipywidgets", "anywidget", "traitlets"),
+]
+LIGHT_MODELS = [
+    *("linear", "logistic", "generative", "backprop", "averaging", "log_averaging", "losses"),
+    *("mixture", "mdn", "convolution", "sampling", "rbm", "dbn"),
+]
+LIGHT = ["figures", "teaching", "data", *(f"models.{name}" for name in LIGHT_MODELS)]
+
+IN_A_BROWSER = """
+import json
+from lecnotes.data import penguins
+from lecnotes.figures import Slider, figure, line, points
+from lecnotes.figures.grid import Grid
+from lecnotes.teaching import Checker
+
+birds = penguins()
+x, t = birds["flipper_length_mm"], birds["body_mass_g"]
+draw = lambda slope: figure(points(x, t), line(x, slope * x), x="Flipper", y="Mass")
+payload, _ = Grid(draw, {"slope": Slider("Slope", [10, 20])}).precompute()
+print(len(json.dumps(payload)) > 500)
+
+checker = Checker([(2,), (3,)], [4, 9], hint="Square it.", mistakes={"Not 2x.": lambda x: 2 * x})
+print(checker.judge(lambda x: x * x)[0], checker.judge(lambda x: x + x)[0])
+"""
 
 PROGRAM = """
 import importlib, pkgutil, numpy, plotly.io, torch, lecnotes
@@ -22,3 +55,39 @@ print(before == settings())
 
 def test_importing_the_package_changes_no_global_setting():
     assert subprocess.check_output([sys.executable, "-c", PROGRAM], text=True).strip() == "True"
+
+
+def without_heavy_packages(program):
+    """Run ``program`` where, as in a browser, numpy is the only library."""
+    absent = f"import sys\nsys.modules.update(dict.fromkeys({HEAVY!r}))\n"
+    run = subprocess.run([sys.executable, "-c", absent + program], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    return run.stdout.split()
+
+
+@pytest.mark.parametrize("name", LIGHT)
+def test_a_module_imports_with_numpy_alone(name):
+    without_heavy_packages(f"import lecnotes.{name}")
+
+
+def test_an_absent_package_cannot_be_imported():
+    with pytest.raises(AssertionError, match="ModuleNotFoundError"):
+        without_heavy_packages("import torch.nn")
+
+
+def test_plots_are_packed_and_answers_are_judged_with_numpy_alone():
+    assert without_heavy_packages(IN_A_BROWSER) == ["True", "passed", "failed"]
+
+
+def test_the_regression_chapter_never_loads_torch():
+    chapter = Path(__file__).parents[1] / "book/foundations/regression.ipynb"
+    cells = [cell for cell in notebooks.read(chapter)["cells"] if cell["cell_type"] == "code"]
+    program = [*map(notebooks.source, cells), "import sys\nassert 'torch' not in sys.modules"]
+    run = subprocess.run(
+        [sys.executable, "-X", "utf8", "-"],
+        input="\n".join(program),
+        env=os.environ | {mode.STATIC: "1"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    assert run.returncode == 0, run.stderr

@@ -1,0 +1,117 @@
+"""Readers keep release 0.1.0's notebooks, with their answers in them, and its run files.
+
+All of those must work with the package as it is now. They are taken from git's history.
+"""
+
+import ast
+import io
+import os
+import re
+import subprocess
+import zipfile
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from lecnotes import mode
+from lecnotes.data import mnist
+from lecnotes.experiments import find, load_weights, records
+from lecnotes.models import dbn
+from lecnotes.notebooks import tags
+
+pytestmark = pytest.mark.slow
+ROOT = Path(__file__).parents[2]
+RELEASE = "655cc0a8cb8b29494326bccc030218f9caec80dd"
+RECORDS = "lecnotes/experiments/records"
+
+
+def git(*arguments):
+    return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True).stdout
+
+
+FILES = git("ls-tree", "-r", "--name-only", RELEASE).decode().splitlines()
+NOTEBOOKS = [name for name in FILES if name.endswith(".ipynb")]
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    """The folder of the release's files."""
+    assert FILES, f"This clone lacks commit {RELEASE}. Run: git fetch --unshallow"
+    folder = tmp_path_factory.mktemp("release")
+    zipfile.ZipFile(io.BytesIO(git("archive", "--format=zip", "-0", RELEASE))).extractall(folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS, ids=lambda name: Path(name).stem)
+def test_an_old_notebook_runs_to_its_end(release, name):
+    """A false claim raises. Each figure is drawn at every position of its controls."""
+    notebook = nbformat.read(release / name, 4)
+    where = "import lecnotes\nprint(lecnotes.__file__)"
+    notebook.cells.append(nbformat.v4.new_code_cell(where))
+    environment = os.environ | {mode.STATIC: "1", "PYTHONPATH": str(ROOT)}
+    NotebookClient(notebook, timeout=900).execute(cwd=(release / name).parent, env=environment)
+    assert Path(notebook.cells[-1].outputs[0].text.strip()).is_relative_to(ROOT / "lecnotes")
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            verdict = output.get("metadata", {}).get("lecnotes", {}).get("exercise")
+            assert verdict in (None, "passed" if "solution" in tags(cell) else "unsolved")
+
+
+def test_the_old_run_files_load(release):
+    contents = [records.read(path) for path in (release / RECORDS).glob("*.json")]
+    assert len(contents) == 8
+    assert all(find(content["name"]).unit == content["unit"] for content in contents)
+
+
+def test_the_old_weights_give_the_recorded_error(release):
+    run = records.read(release / RECORDS / "dbn-joint.json")["runs"][0]
+    weights = load_weights(release / RECORDS / "dbn-joint.safetensors", run["weights_sha256"])
+    x, t = mnist("test")
+    guesses = dbn.free_energies(dbn.from_weights(weights), x).argmin(1).tolist()
+    assert (t != guesses).sum() == run["details"]["errors"]
+
+
+def signature(function):
+    arguments = function.args
+    for node in ast.walk(arguments):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    arguments.defaults = [ast.Constant(...) for _ in arguments.defaults]
+    arguments.kw_defaults = [value and ast.Constant(...) for value in arguments.kw_defaults]
+    return "(" + re.sub(r"^(self|cls)(, )?", "", ast.unparse(arguments)) + ")"
+
+
+def documented(body, prefix, exported=None):
+    """Each public name with a docstring, and its arguments."""
+    for node in body:
+        if not isinstance(node, ast.FunctionDef | ast.ClassDef) or node.name.startswith("_"):
+            continue
+        if not ast.get_docstring(node) or (exported and node.name not in exported):
+            continue
+        if isinstance(node, ast.ClassDef):
+            made = [item for item in node.body if getattr(item, "name", "") == "__init__"]
+            yield prefix + node.name + "".join(map(signature, made))
+            yield from documented(node.body, f"{prefix}{node.name}.")
+        elif any("property" in ast.unparse(item) for item in node.decorator_list):
+            yield prefix + node.name
+        else:
+            yield prefix + node.name + signature(node)
+
+
+def api_page(folder):
+    """What the release's API page listed."""
+    for path in sorted(folder.glob("lecnotes/*/*.py")):
+        package, body = path.parent.name, ast.parse(path.read_bytes()).body
+        if package in ("data", "models") and not path.stem.startswith("_"):
+            yield from documented(body, f"lecnotes.{package}.{path.stem}:")
+        elif package in ("figures", "teaching", "experiments"):
+            front = ast.parse(path.with_name("__init__.py").read_bytes())
+            exported = {node.name for node in ast.walk(front) if isinstance(node, ast.alias)}
+            yield from documented(body, f"lecnotes.{package}:", exported)
+
+
+def test_the_list_of_names_is_the_old_api_page(release):
+    listed = (ROOT / "tests/release_names.txt").read_text("utf-8").splitlines()
+    assert listed == list(api_page(release))
