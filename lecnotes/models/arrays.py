@@ -72,6 +72,11 @@ def take_along(x: Array, index: Array, axis: int) -> Array:
     return x.take_along_dim(index, axis) if is_tensor(x) else np.take_along_axis(x, index, axis)
 
 
+def einsum(indices: str, *arrays: Array) -> Array:
+    """A sum of products over the indices that do not appear after the arrow."""
+    return library(arrays[0]).einsum(indices, *arrays)
+
+
 def exp(x: Array) -> Array:
     """eˣ."""
     return library(x).exp(x)
