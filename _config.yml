@@ -33,6 +33,15 @@ sphinx:
       use_fullscreen_button: false
       pygments_light_style: a11y-high-contrast-light
       pygments_dark_style: a11y-high-contrast-dark
+    html_domain_indices: false
+    toc_object_entries: false
+    add_module_names: false
+    autodoc_default_options: { members: true, member-order: bysource }
+    autodoc_inherit_docstrings: false
+    autodoc_preserve_defaults: true
+    autodoc_typehints: none
+    copybutton_prompt_text: '>>> |\.\.\. '
+    copybutton_prompt_is_regexp: true
     mathjax_path: mathjax/tex-chtml.js
     myst_heading_anchors: 3
     nb_ipywidgets_js: {}

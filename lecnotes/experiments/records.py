@@ -45,10 +45,12 @@ class Record:
 
     @property
     def values(self) -> list[float]:
+        """Each run's headline figure."""
         return [run["value"] for run in self.runs]
 
     @property
     def mean(self) -> float:
+        """The mean of the values."""
         return fmean(self.values)
 
     @property
@@ -58,14 +60,17 @@ class Record:
 
     @property
     def published(self) -> float:
+        """The paper's figure."""
         return self.experiment.published
 
     @property
     def target(self) -> float | None:
+        """The figure that the book aims for, if it has one."""
         return self.experiment.target
 
     @property
     def meets_target(self) -> bool:
+        """Whether the mean is at least as good as the target."""
         return self.target is None or self.experiment.reaches(self.mean, self.target)
 
     @property

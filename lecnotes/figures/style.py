@@ -1,15 +1,25 @@
 """The one plot style. Its colours follow Okabe and Ito's colour-blind-safe set."""
 
-BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"
-PINK, GOLD, SKY, GREY = "#cc79a7", "#e69f00", "#56b4e9", "#7d8590"
-INK, PAPER, GRID = "#1f2933", "#ffffff", "#e6e9ed"
+BLUE = "#0072b2"  #: The first colour of a plot.
+ORANGE = "#d55e00"  #: The second colour of a plot.
+GREEN = "#009e73"  #: The third colour of a plot.
+PINK = "#cc79a7"  #: The fourth colour of a plot.
+GOLD = "#e69f00"  #: The fifth colour of a plot.
+SKY = "#56b4e9"  #: The sixth colour of a plot.
+GREY = "#7d8590"  #: For what should stay in the background.
+INK = "#1f2933"  #: The colour of text. It turns light on a dark page.
+PAPER = "#ffffff"  #: The colour of the page. It turns dark on a dark page.
+GRID = "#e6e9ed"
 COLORS = [BLUE, ORANGE, GREEN, PINK, GOLD, SKY, GREY]
+"""The colours in order, for a plot with several series."""
 
 DARK = {INK: "#e3e8ee", PAPER: "#14181e", GRID: "#2b323c", BLUE: "#3d9fe0", ORANGE: "#f07a22"}
 """What the player draws in place of a colour on a dark page."""
 
 SEQUENTIAL = [[0, PAPER], [1, BLUE]]
+"""A colour scale for values that run from low to high."""
 DIVERGING = [[0, BLUE], [0.5, PAPER], [1, ORANGE]]
+"""A colour scale for values on both sides of a middle."""
 GREYS = [[0, PAPER], [1, INK]]
 
 _AXIS = {

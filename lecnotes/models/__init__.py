@@ -1,1 +1,22 @@
-"""The algorithms, one idea per module. They take arrays and return values, and never print."""
+"""The algorithms, one idea per module. They take arrays and return values, and never print.
+
+Part I. Foundations
+    ``linear``, ``generative``, ``logistic``, ``backprop``, ``network``, ``losses``, ``training``,
+    ``jacobian``, ``hessian``, ``outer_product``, ``second_order``
+
+Part II. Regularisation
+    ``weight_decay``, ``distortion``, ``tangents``, ``convolution``, ``mixture``, ``soft_sharing``
+
+Part III. Combining models
+    ``averaging``, ``log_averaging``, ``bagging``, ``boosting``, ``experts``, ``mdn``
+
+Part IV. Averaging over weights
+    ``grid``, ``predictive``, ``posterior``, ``laplace``, ``variational``, ``sampling``,
+    ``diagnostics``, ``dropout``
+
+Part V. Deep generative models
+    ``rbm``, ``enumeration``, ``ais``, ``dbn``, ``wake_sleep``
+
+The shared core
+    ``arrays``, ``entry``, ``inputs``, ``tables``, ``units``, ``runtime``, ``stochastic``
+"""

@@ -4,11 +4,11 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from lecnotes.site import execution, pages, publishing, reference
+from lecnotes.site import autodoc, execution, pages, publishing, reference
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension's parts."""
-    for part in (execution, pages, publishing, reference):
+    for part in (autodoc, execution, pages, publishing, reference):
         part.connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,5 +1,6 @@
 """Fills the reference pages: a line such as ``<!-- generated: mistakes -->`` becomes that list."""
 
+import hashlib
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -9,13 +10,20 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
 from lecnotes.notebooks import read
-from lecnotes.site.api import api, plain
+from lecnotes.site.autodoc import api
 from lecnotes.site.chapter_map import chapter_map, routes
 from lecnotes.site.chapters import Chapter
-from lecnotes.site.execution import notebooks
+from lecnotes.site.execution import fingerprint, notebooks
 from lecnotes.teaching.notices import anchor
 
 _MARK = re.compile(r"^<!-- generated: (\w+) -->\s*?$", re.MULTILINE)
+
+
+def plain(text: str) -> str:
+    """Markdown that shows ``text`` as it is, keeping its ``code`` as code."""
+    parts = re.split(r"(``.+?``)", text, flags=re.DOTALL)
+    parts[::2] = [re.sub(r"([\\`*_$<>\[\]|#])", r"\\\1", part) for part in parts[::2]]
+    return "".join(parts)
 
 
 def mistakes(chapters: list[Chapter]) -> str:
@@ -53,14 +61,31 @@ def _chapters(env: BuildEnvironment) -> list[Chapter]:
     return [chapter for chapter in found if "**Before you start.**" in chapter.prose]
 
 
+def _filled(text: str, chapters: list[Chapter]) -> str:
+    return _MARK.sub(lambda mark: _LISTS[mark[1]](chapters), text)
+
+
+def _digest(filled: str) -> str:
+    """A hash of what a page is made from: its text, and the package that autodoc reads."""
+    return hashlib.sha256((fingerprint() + filled).encode()).hexdigest()
+
+
 def _fill(app: Sphinx, docname: str, source: list[str]) -> None:
-    source[0] = _MARK.sub(lambda mark: _LISTS[mark[1]](_chapters(app.env)), source[0])
+    if _MARK.search(source[0]):
+        source[0] = _filled(source[0], _chapters(app.env))
+        app.env.metadata[docname]["made_from"] = _digest(source[0])
 
 
 def _outdated(app: Sphinx, env: BuildEnvironment, *changes: Any) -> list[str]:
-    """These pages depend on every chapter and on the package, so they are always made afresh."""
-    paths = {page: Path(env.doc2path(page)) for page in env.found_docs}
-    return [page for page, path in paths.items() if _MARK.search(path.read_text(encoding="utf-8"))]
+    """The generated pages that would now come out differently."""
+    texts = {page: Path(env.doc2path(page)).read_text(encoding="utf-8") for page in env.found_docs}
+    generated = {page: text for page, text in texts.items() if _MARK.search(text)}
+    chapters = _chapters(env) if generated else []
+    return [
+        page
+        for page, text in generated.items()
+        if env.metadata[page].get("made_from") != _digest(_filled(text, chapters))
+    ]
 
 
 def connect(app: Sphinx) -> None:

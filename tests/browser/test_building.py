@@ -102,3 +102,26 @@ def test_one_chapter_can_be_previewed_alone(book):
     built = book / "_build/preview/one/_build/html/one.html"
     assert printed.splitlines()[-1] == built.resolve().as_uri()
     assert "N is: 1" in built.read_text("utf-8")
+
+
+def test_the_api_page_is_made_again_only_when_its_inputs_change(book):
+    toc = book / "_toc.yml"
+    toc.write_text(toc.read_text() + "- file: book/api\n")
+    (book / "book/api.md").write_text("# API\n\n<!-- generated: api -->\n")
+    chapter, made = book / "book/part/one.ipynb", book / "_build/.doctrees/book/api.doctree"
+
+    def is_remade_after(path, old, new):
+        before = made.stat().st_mtime_ns
+        path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
+        assert build(book).returncode == 0
+        return made.stat().st_mtime_ns != before
+
+    assert build(book).returncode == 0
+    assert not is_remade_after(chapter, "See ", "**Before you start.** See ")
+    assert is_remade_after(
+        chapter, "from lecnotes.t", "from lecnotes.data import mnist\\nfrom lecnotes.t"
+    )
+    assert is_remade_after(book / "lecnotes/figures/style.py", "A see-through", "A glassy")
+    text = (book / "_build/html/book/api.html").read_text("utf-8")
+    assert "A glassy" in text
+    assert "Used in:" in text

@@ -18,6 +18,7 @@ CHAPTERS = sorted(
     path for path in ROOT.glob("book/[!.]*/*.ipynb") if "reference" not in path.parts[-2]
 )
 CHAPTER = "book/combining/averaging.html"
+WHOLE_TEXT = 'anchor => anchor.closest("dt, section").innerText'
 
 
 @cache
@@ -86,3 +87,22 @@ def test_solutions_start_folded(visit):
     assert "Solution." not in solution.inner_text()
     solution.locator("summary").click()
     assert "Solution." in solution.inner_text()
+
+
+def test_the_api_page_is_whole_and_fits_the_narrowest_phone(visit):
+    page = visit((SITE / "book/reference/api.html").as_uri(), width=320)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+    def text(anchor):
+        return page.locator(f"[id='{anchor}']").evaluate(WHOLE_TEXT)
+
+    sections = {"data", "lecnotes-data-real", "models", "figures", "teaching-tools", "experiments"}
+    assert sections <= attributes(SITE / "book/reference/api.html", "id")
+    assert "Used in:" in text("lecnotes-models-linear")
+    assert ">>>" in text("lecnotes-models-linear")
+    assert "components" in text("lecnotes.models.mdn.MDN")
+    assert "published" in text("lecnotes.experiments.Experiment")
+    assert "#0072b2" in text("lecnotes.figures.style.BLUE")
+    assert "SEED" in text("lecnotes.teaching.SEED")
+    assert page.locator("[id='lecnotes.models.mdn.MDN.forward']").count() == 1
+    assert "Alias for field" not in page.locator("article").first.inner_text()
