@@ -2,126 +2,89 @@
 
 The error is a sum over cases: of ½‖y − t‖², or with ``softmax=True`` of the cross-entropy for class
 numbers t. Weights are in the order of ``flat_weights``. See also ``outer_product``.
+
+>>> from lecnotes.models.network import mlp
+>>> hessian_vector_product(mlp([1, 1]), [1, 2], [0, 0], [1, 0]).tolist()  # Σx² and Σx
+[5.0, 3.0]
 """
 
-import copy
+from collections.abc import Callable
+from functools import partial, reduce
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, einsum, nn
 
-from lecnotes.models.inputs import as_labelled, as_rows, same_length
+from lecnotes.models.arrays import concat, eye, stack
+from lecnotes.models.inputs import positive
 from lecnotes.models.jacobian import (
     Layer,
-    flat_weights,
-    forward_pass,
+    Probe,
     jacobian_factors,
+    probe_of,
     refuse_if_too_large,
     unflatten,
 )
+from lecnotes.models.scaling import precision
 
 
-def error_at_outputs(
-    net: nn.Sequential, x: Any, t: Any, softmax: bool = False
-) -> tuple[list[Layer], Tensor, Tensor]:
-    """The layers, and each case's derivatives by the outputs: δ (N, L) and Λ (N, L, L)."""
-    y, layers = forward_pass(net, x)
-    if softmax:
-        p, t = y.softmax(1), as_labelled(y, t, classes=y.shape[1])[1]
-        return layers, p - F.one_hot(t, y.shape[1]), p.diag_embed() - p[:, :, None] * p[:, None]
-    t = as_rows(t, "t", y, y.shape[1]).detach()
-    same_length(x=y, t=t)
-    if t.ndim != 2:
-        raise ValueError(f"t must have one row per case, not shape {tuple(t.shape)}.")
-    return layers, y - t, torch.eye(y.shape[1]).to(y).expand(len(y), -1, -1)
-
-
-def gradient(net: nn.Sequential, x: Any, t: Any, *, softmax: bool = False) -> Tensor:
-    """∇E (W,), by backpropagation."""
-    layers, delta, _ = error_at_outputs(net, x, t, softmax)
-    factors = jacobian_factors(layers, delta[:, None])
-    return torch.cat([(d[:, 0].T @ h).flatten() for d, h in factors])
-
-
-def diagonal_hessian(net: nn.Sequential, x: Any, t: Any, *, softmax: bool = False) -> Tensor:
-    """An estimate of the Hessian's diagonal (W,), from one backward pass."""
-    layers, delta, Lambda = error_at_outputs(net, x, t, softmax)
-    c = Lambda.diagonal(dim1=1, dim2=2)  # ∂²E/∂a² for each case and unit
+def diagonal_pass(layers: list[Layer], delta: Tensor, Lambda: Tensor) -> Tensor:
+    """Backpropagate c = ∂²E/∂a² beside δ, for each case and unit."""
+    c = Lambda.diagonal(dim1=1, dim2=2)
     parts: list[Tensor] = []
     for W, h, slope, bend in reversed(layers):
-        parts = [(c.T @ h**2).flatten(), c.sum(0), *parts]
+        parts = [(c.T @ h**2).flatten(), c.sum(0), *parts]  # W, then b
         back = delta @ W
         c, delta = slope**2 * (c @ W**2) + bend * back, slope * back
-    return torch.cat(parts)
+    return concat(parts)
 
 
-@torch.no_grad()
-def finite_difference_hessian(
-    net: nn.Sequential, x: Any, t: Any, step: float = 1e-5, *, softmax: bool = False
+def central_differences(
+    gradient_at: Callable[[Tensor], Tensor],
+    w: Tensor,
+    epsilon: float,
 ) -> Tensor:
-    """Central differences of the gradient (W, W), taken in float64."""
-    if not 0 < step < float("inf"):
-        raise ValueError(f"step must be a positive number, not {step}.")
-    probe = copy.deepcopy(net).double()
-    W = refuse_if_too_large("Hessian", probe)
-    w = flat_weights(probe)
-    H = w.new_empty(W, W)
-    for i in range(W):
-        nudge = torch.zeros_like(w)
-        nudge[i] = step
-        sides = []
-        for moved in (w + nudge, w - nudge):
-            nn.utils.vector_to_parameters(moved, probe.parameters())
-            sides.append(gradient(probe, x, t, softmax=softmax))
-        H[i] = (sides[0] - sides[1]) / (2 * step)
-    return H.to(next(net.parameters()))
-
-
-def two_layer_hessian(net: nn.Sequential, x: Any, t: Any, *, softmax: bool = False) -> Tensor:
-    """The exact Hessian (W, W) of a net with one hidden layer."""
-    W = refuse_if_too_large("Hessian", net)
-    layers, delta, Lambda = error_at_outputs(net, x, t, softmax)
-    if len(layers) != 2:
-        raise ValueError("net needs exactly one hidden layer. hessian_vector_product takes any.")
-    V, h, slope, bend = layers[1]
-    x, h = (F.pad(values, (0, 1), value=1) for values in (layers[0].h, h))
-    size = max(1, 2**22 // (len(V) * max(x.shape[1], h.shape[1], len(V)) ** 2))
-    H = V.new_zeros(W, W)
-    for chunk in zip(
-        *(part.split(size) for part in (x, h, slope, bend, delta, Lambda)), strict=True
-    ):
-        H += exact_blocks(V, *chunk)
-    # The blocks keep each bias beside its unit's weights; flat_weights puts the biases after them.
-    first, second = torch.arange(W).tensor_split([V.shape[1] * x.shape[1]])
-    grids = first.view(V.shape[1], -1), second.view(len(V), -1)
-    order = torch.cat([part.flatten() for grid in grids for part in (grid[:, :-1], grid[:, -1])])
-    return H[order[:, None], order]
+    """Row i is the rate at which the gradient changes with weight i."""
+    rows = []
+    for nudge in epsilon * eye(len(w), like=w):
+        rise = gradient_at(w + nudge) - gradient_at(w - nudge)
+        rows.append(rise / (2 * epsilon))
+    return stack(rows)
 
 
 def exact_blocks(
-    V: Tensor, x: Tensor, h: Tensor, slope: Tensor, bend: Tensor, delta: Tensor, Lambda: Tensor
+    V: Tensor,
+    x: Tensor,
+    h: Tensor,
+    slope: Tensor,
+    bend: Tensor,
+    delta: Tensor,
+    Lambda: Tensor,
 ) -> Tensor:
-    """V is the second matrix; x and h end in a column of ones. A capital is a primed index."""
-    same = torch.eye(slope.shape[1], h.shape[1]).to(V)  # 1 where j = J, else 0
+    """x and h end in a column of ones. A capital is a primed index."""
+    same = eye(h.shape[1], like=V)[:-1]  # 1 where j = J, else 0
     inner = slope[:, :, None] * (V.T @ Lambda @ V) * slope[:, None, :]
     inner = inner + (bend * (delta @ V)).diag_embed()
-    across = einsum("njk,nJ->njkJ", V.T @ Lambda, h) + einsum("nk,jJ->njkJ", delta, same)
-    first = einsum("ni,nI,njJ->jiJI", x, x, inner)
-    mixed = einsum("ni,njkJ->jikJ", x, slope[:, :, None, None] * across)
-    second = einsum("nj,nJ,nkK->kjKJ", h, h, Lambda)
-    first, mixed, second = (b.flatten(2).flatten(0, 1) for b in (first, mixed, second))
-    return torch.vstack([torch.hstack([first, mixed]), torch.hstack([mixed.T, second])])
+    across = einsum("njk,nJ->njkJ", V.T @ Lambda, h)
+    across = across + einsum("nk,jJ->njkJ", delta, same)
+    WW = einsum("ni,nI,njJ->jiJI", x, x, inner)
+    WV = einsum("ni,njkJ->jikJ", x, slope[:, :, None, None] * across)
+    VV = einsum("nj,nJ,nkK->kjKJ", h, h, Lambda)
+    WW, WV, VV = (block.flatten(2).flatten(0, 1) for block in (WW, WV, VV))
+    return concat([concat([WW, WV], axis=1), concat([WV.T, VV], axis=1)])
 
 
-def hessian_vector_product(
-    net: nn.Sequential, x: Any, t: Any, v: Any, *, softmax: bool = False
+def r_operator(
+    layers: list[Layer],
+    delta: Tensor,
+    Lambda: Tensor,
+    v: list[Tensor],  # cut up as the weights are: a matrix, its biases, …
 ) -> Tensor:
-    """Hv (W,), exactly, by the R-operator. Ra stands for R{a}, and so on."""
-    layers, delta, Lambda = error_at_outputs(net, x, t, softmax)
-    pieces = unflatten(net, v, "v")
+    """Hv, by one pass forward and one back. Ra stands for R{a}, and so on."""
     Ra, tape = torch.zeros_like(layers[0].h), []
-    for (W, h, slope, bend), RW, Rb in zip(layers, pieces[::2], pieces[1::2], strict=True):
+    for layer, RW, Rb in zip(layers, v[::2], v[1::2], strict=True):
+        W, h, slope, bend = layer
         Rh, Rslope = slope * Ra, bend * Ra
         tape.append((W, RW, h, Rh, slope, Rslope))
         Ra = Rh @ W.T + h @ RW.T + Rb
@@ -131,4 +94,87 @@ def hessian_vector_product(
         parts = [(Rdelta.T @ h + delta.T @ Rh).flatten(), Rdelta.sum(0), *parts]
         back, Rback = delta @ W, Rdelta @ W + delta @ RW
         delta, Rdelta = slope * back, slope * Rback + Rslope * back
-    return torch.cat(parts)
+    return concat(parts)
+
+
+def error_at_outputs(
+    net: nn.Sequential, x: Any, t: Any, softmax: bool = False
+) -> tuple[list[Layer], Tensor, Tensor]:
+    """The layers, and each case's derivatives by the last one's sums: δ (N, L) and Λ (N, L, L)."""
+    return _at_outputs(probe_of(net, x, t, softmax=softmax).whole(), softmax)
+
+
+def _at_outputs(probe: Probe, softmax: bool) -> tuple[list[Layer], Tensor, Tensor]:
+    (a, layers), s = probe.forward(), probe.scale
+    if not softmax:
+        return layers, s**2 * (a - probe.t), (s**2).diag().expand(len(a), -1, -1)
+    p = (probe.centre + s * a).softmax(1)
+    Lambda = p.diag_embed() - p[:, :, None] * p[:, None]
+    return layers, s * (p - F.one_hot(probe.t, len(s))), s.outer(s) * Lambda
+
+
+def _summed(term: Callable[..., Tensor], probe: Probe, softmax: bool, per_case: int = 1) -> Tensor:
+    """The sum of ``term(layers, δ, Λ)`` over the cases, taken a part at a time."""
+    parts = probe.parts(per_case)
+    return reduce(Tensor.add_, (term(*_at_outputs(part, softmax)) for part in parts))
+
+
+def _backward_pass(layers: list[Layer], delta: Tensor, _: Tensor) -> Tensor:
+    factors = jacobian_factors(layers, delta[:, None])
+    return torch.cat([(d[:, 0].T @ h).flatten() for d, h in factors])
+
+
+def gradient_of(probe: Probe, softmax: bool = False) -> Tensor:
+    """As ``gradient``, for a probe."""
+    return _summed(_backward_pass, probe, softmax)
+
+
+def gradient(net: nn.Sequential, x: Any, t: Any, *, softmax: bool = False) -> Tensor:
+    """∇E (W,), by backpropagation."""
+    return gradient_of(probe_of(net, x, t, softmax=softmax), softmax)
+
+
+def diagonal_hessian(net: nn.Sequential, x: Any, t: Any, *, softmax: bool = False) -> Tensor:
+    """An estimate of the Hessian's diagonal (W,), from one backward pass."""
+    return _summed(diagonal_pass, probe_of(net, x, t, softmax=softmax), softmax)
+
+
+def finite_difference_hessian(
+    net: nn.Sequential, x: Any, t: Any, step: float = 1e-5, *, softmax: bool = False
+) -> Tensor:
+    """Central differences of the gradient (W, W), taken in float64."""
+    positive(step=step)
+    refuse_if_too_large("Hessian", net, double=True)
+    probe = probe_of(net, x, t, softmax=softmax, double=True)
+    H = central_differences(lambda w: gradient_of(probe.at(w), softmax), probe.w, step)
+    return H.to(precision(net, "output_units"))
+
+
+def two_layer_hessian(net: nn.Sequential, x: Any, t: Any, *, softmax: bool = False) -> Tensor:
+    """The exact Hessian (W, W) of a net with one hidden layer."""
+    W = refuse_if_too_large("Hessian", net)
+    probe = probe_of(net, x, t, softmax=softmax)
+    if len(probe.activations) != 1:
+        raise ValueError("net needs exactly one hidden layer. hessian_vector_product takes any.")
+    (units, D), L = probe.pieces[0].shape, len(probe.scale)
+    H = _summed(_blocks, probe, softmax, per_case=L * max(D + 1, units + 1, L) ** 2)
+    # The blocks keep each bias beside its unit's weights; flat_weights puts the biases after them.
+    first, second = torch.arange(W).tensor_split([units * (D + 1)])
+    grids = first.view(units, -1), second.view(L, -1)
+    order = torch.cat([part.flatten() for grid in grids for part in (grid[:, :-1], grid[:, -1])])
+    return H[order[:, None], order]
+
+
+def _blocks(layers: list[Layer], delta: Tensor, Lambda: Tensor) -> Tensor:
+    V, h, slope, bend = layers[1]
+    x, h = (F.pad(values, (0, 1), value=1) for values in (layers[0].h, h))
+    return exact_blocks(V, x, h, slope, bend, delta, Lambda)
+
+
+def hessian_vector_product(
+    net: nn.Sequential, x: Any, t: Any, v: Any, *, softmax: bool = False
+) -> Tensor:
+    """Hv (W,), exactly, by the R-operator."""
+    probe = probe_of(net, x, t, softmax=softmax)
+    pieces = [piece.to(probe.x) for piece in unflatten(net, v, "v")]
+    return _summed(partial(r_operator, v=pieces), probe, softmax)

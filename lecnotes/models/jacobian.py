@@ -1,23 +1,36 @@
 """The weights of a net from ``mlp`` as one vector, and its outputs' derivatives by each of them.
 
-The vector follows ``net.parameters()``: each layer's matrix row by row, then its biases.
+The vector follows ``net.parameters()``: each layer's matrix row by row, then its biases. In a net
+that carries units, the weights work in standard units and the outputs are in the caller's.
+
+>>> from lecnotes.models.network import mlp
+>>> y, J = weight_jacobian(with_weights(mlp([2, 1]), [1, 2, 3]), [[4, 5]])
+>>> y.tolist(), J.tolist()
+([[17.0]], [[[4.0, 5.0, 1.0]]])
 """
 
 import copy
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
-from lecnotes.models.inputs import as_tensor, room_for
-from lecnotes.models.network import Dropout, inputs_for
+from lecnotes.models.arrays import cast
+from lecnotes.models.inputs import as_labelled, as_matrix, as_tensor, room_for, same_length
+from lecnotes.models.network import Dropout
+from lecnotes.models.scaling import first_layer, input_units, output_units, precision
+from lecnotes.models.tables import by_name
+from lecnotes.models.units import Units
 
 _DERIVATIVES: dict[type, Callable[[Tensor], tuple[Tensor, Tensor]]] = {
     nn.Tanh: lambda h: (1 - h * h, -2 * h * (1 - h * h)),
     nn.Sigmoid: lambda h: (h * (1 - h), h * (1 - h) * (1 - 2 * h)),
     nn.ReLU: lambda h: (h.sign(), torch.zeros_like(h)),
 }
+_CHUNK = 2**22  # numbers in an array that serves one part of the cases
 
 
 class Layer(NamedTuple):
@@ -29,6 +42,112 @@ class Layer(NamedTuple):
     bend: Tensor
 
 
+@dataclass(frozen=True)
+class Probe:
+    """A net and its cases, checked once, for passes by hand. ``probe_of`` makes one.
+
+    ``x`` and real targets ``t`` are in the units that the weights work in. The last layer's sums
+    a give the outputs y = centre + scale × a.
+    """
+
+    pieces: list[Tensor]
+    activations: list[nn.Module]
+    x: Tensor
+    t: Tensor
+    centre: Tensor
+    scale: Tensor
+
+    @property
+    def w(self) -> Tensor:
+        """The weights as one vector (W,)."""
+        return torch.cat([piece.flatten() for piece in self.pieces])
+
+    @property
+    def per_case(self) -> int:
+        """The most numbers that one case needs in a layer, with a backward pass for each output."""
+        return len(self.scale) * max(max(W.shape) for W in self.pieces[::2])
+
+    def at(self, w: Tensor) -> "Probe":
+        """The same, with the weights ``w``."""
+        return replace(self, pieces=_cut(w, self.pieces))
+
+    def parts(self, per_case: int = 1) -> Iterator["Probe"]:
+        """So few cases at a time that the layers are small, as are ``per_case`` numbers each."""
+        size = max(1, _CHUNK // max(per_case, self.per_case))
+        if size >= len(self.x):
+            return iter([self])
+        pairs = zip(self.x.split(size), self.t.split(size), strict=True)
+        return (replace(self, x=x, t=t) for x, t in pairs)
+
+    def whole(self) -> "Probe":
+        """All the cases at once, if they fit in memory."""
+        size = len(self.x) * self.per_case
+        room_for("The layers", size, "Use fewer cases at a time.", self.x.element_size())
+        return self
+
+    def sums(self) -> Tensor:
+        """The last layer's sums a (N, L)."""
+        return F.linear(self._activities()[-1], *self.pieces[-2:])
+
+    def forward(self) -> tuple[Tensor, list[Layer]]:
+        """The last layer's sums a (N, L), and what each layer saw on the way."""
+        x, *hidden = activities = self._activities()
+        layers = [Layer(self.pieces[0], x, x.new_ones(()), x.new_zeros(()))]
+        for W, h, g in zip(self.pieces[2::2], hidden, self.activations, strict=True):
+            layers.append(Layer(W, h, *_DERIVATIVES[type(g)](h)))
+        return F.linear(activities[-1], *self.pieces[-2:]), layers
+
+    def misfit(self) -> float:
+        """Σ‖y − t‖²."""
+        return sum(float(((p.sums() - p.t) * p.scale).square().sum()) for p in self.parts())
+
+    def _activities(self) -> list[Tensor]:
+        h = [self.x]
+        for W, b, g in zip(self.pieces[::2], self.pieces[1::2], self.activations, strict=False):
+            h.append(g.forward(F.linear(h[-1], W, b)))
+        return h
+
+
+def probe_of(
+    net: nn.Sequential, x: Any, t: Any = None, *, softmax: bool = False, double: bool = False
+) -> Probe:
+    """Check a net and its cases. The work is in float64 if ``double``, or if the outputs need it.
+
+    With ``softmax``, any ``t`` holds class numbers.
+    """
+    modules = [module for module in net.children() if not isinstance(module, Dropout)]
+    linear = [m for m in modules[::2] if isinstance(m, nn.Linear) and m.bias is not None]
+    activations = modules[1::2]
+    if len(linear) != len(activations) + 1 or any(type(g) not in _DERIVATIVES for g in activations):
+        raise ValueError("net must be a single net from mlp, with tanh, sigmoid or ReLU units.")
+    like, L = precision(net, "output_units"), linear[-1].out_features
+    like = like.double() if double else like
+    pieces = [p.detach().to(like) for layer in linear for p in (layer.weight, layer.bias)]
+    if softmax and L < 2:
+        raise ValueError("A softmax needs one output for each class, and at least two.")
+    x = by_name(x, getattr(first_layer(net), "columns", None))
+    x = _standardised(x, "x", input_units(net), like, linear[0].in_features)
+    units = output_units(net)
+    if t is None:
+        t = x[:, :0]
+    elif softmax:
+        t = as_labelled(x, t, classes=L)[1]
+    else:
+        t = _standardised(t, "t", units, like, L)
+    same_length(x=x, t=t)
+    centre, scale = (units.centre, units.scale) if units else (0, 1)
+    probe = Probe(pieces, activations, x, t, *(cast(v, like).expand(L) for v in (centre, scale)))
+    as_tensor(probe.w, "The net's weight vector")
+    return probe
+
+
+def _standardised(values: Any, name: str, units: Units | None, like: Tensor, width: int) -> Tensor:
+    if units is None:
+        return as_matrix(values, name, like, width).detach()
+    fine = like.double() if units.needs_float64 else like
+    return units.standardise(as_matrix(values, name, fine, width).detach()).to(like)
+
+
 def flat_weights(net: nn.Module) -> Tensor:
     """A copy of all weights and biases as one vector (W,)."""
     return torch.cat([parameter.detach().flatten() for parameter in net.parameters()])
@@ -36,12 +155,17 @@ def flat_weights(net: nn.Module) -> Tensor:
 
 def unflatten(net: nn.Module, w: Any, name: str = "w") -> list[Tensor]:
     """A vector (W,) cut into pieces with the shapes of the net's parameters."""
-    parameters = list(net.parameters())
-    sizes = [parameter.numel() for parameter in parameters]
+    parameters: list[Tensor] = list(net.parameters())
+    W = sum(parameter.numel() for parameter in parameters)
     w = as_tensor(w, name, parameters[0])
-    if w.shape != (sum(sizes),):
-        raise ValueError(f"{name} must have shape ({sum(sizes)},), not {tuple(w.shape)}.")
-    return [piece.view_as(p) for piece, p in zip(w.split(sizes), parameters, strict=True)]
+    if w.shape != (W,):
+        raise ValueError(f"{name} must have shape ({W},), not {tuple(w.shape)}.")
+    return _cut(w, parameters)
+
+
+def _cut(w: Tensor, like: list[Tensor]) -> list[Tensor]:
+    pieces = w.split([p.numel() for p in like])
+    return [piece.view_as(p) for piece, p in zip(pieces, like, strict=True)]
 
 
 @torch.no_grad()
@@ -53,32 +177,23 @@ def with_weights(net: nn.Sequential, w: Any) -> nn.Sequential:
     return changed
 
 
-def refuse_if_too_large(what: str, net: nn.Module, rows: int | None = None) -> int:
+def refuse_if_too_large(
+    what: str, net: nn.Module, rows: int | None = None, *, double: bool = False
+) -> int:
     """The number of weights W, if a matrix (rows, W) fits in memory. By default it is square."""
     W = sum(parameter.numel() for parameter in net.parameters())
     rows = W if rows is None else rows
     advice = "hessian_vector_product and diagonal_hessian need no such matrix."
-    bytes_each = next(net.parameters()).element_size()
+    bytes_each = 8 if double else precision(net, "output_units").element_size()
     room_for(f"The {what}, {rows:,} × {W:,},", rows * W, advice, bytes_each)
     return W
 
 
-@torch.no_grad()
 def forward_pass(net: nn.Sequential, x: Any) -> tuple[Tensor, list[Layer]]:
     """The outputs (N, L) with dropout off, and what each layer saw on the way."""
-    modules = [module for module in net.children() if not isinstance(module, Dropout)]
-    linear = [module for module in modules[::2] if isinstance(module, nn.Linear)]
-    units = modules[1::2]
-    if len(linear) != len(units) + 1 or any(type(unit) not in _DERIVATIVES for unit in units):
-        raise ValueError("net must be a single net from mlp, with tanh, sigmoid or ReLU units.")
-    h = inputs_for(net, x)
-    if h.ndim != 2:
-        raise ValueError(f"x must have one row per case, not shape {tuple(h.shape)}.")
-    layers = [Layer(linear[0].weight.detach(), h, h.new_ones(()), h.new_zeros(()))]
-    for below, unit, above in zip(linear, units, linear[1:], strict=False):
-        h = unit(below(h))
-        layers.append(Layer(above.weight.detach(), h, *_DERIVATIVES[type(unit)](h)))
-    return as_tensor(linear[-1](h), "The net's output"), layers
+    probe = probe_of(net, x).whole()
+    a, layers = probe.forward()
+    return as_tensor(probe.centre + probe.scale * a, "The net's output"), layers
 
 
 def jacobian_factors(layers: list[Layer], delta: Tensor) -> list[tuple[Tensor, Tensor]]:
@@ -100,8 +215,15 @@ def multiply_out(factors: list[tuple[Tensor, Tensor]]) -> Tensor:
     return torch.cat([(d[..., None] * h[:, None, None]).flatten(2) for d, h in factors], dim=2)
 
 
+def linearise(probe: Probe) -> tuple[Tensor, Tensor]:
+    """As ``weight_jacobian``, for a probe."""
+    a, layers = probe.forward()
+    J = multiply_out(jacobian_factors(layers, probe.scale.diag().expand(len(a), -1, -1)))
+    return probe.centre + probe.scale * a, J
+
+
 def weight_jacobian(net: nn.Sequential, x: Any) -> tuple[Tensor, Tensor]:
     """The outputs y (N, L), and J (N, L, W) with J[n, k, i] = ∂y[n, k] / ∂w[i]."""
-    y, layers = forward_pass(net, x)
-    refuse_if_too_large("Jacobian", net, rows=y.numel())
-    return y, multiply_out(jacobian_factors(layers, torch.ones_like(y).diag_embed()))
+    probe = probe_of(net, x)
+    refuse_if_too_large("Jacobian", net, rows=len(probe.x) * len(probe.scale))
+    return linearise(probe)

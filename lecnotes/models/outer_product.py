@@ -3,55 +3,49 @@
 Jₙ holds the derivatives of case n's outputs by the weights, and Λₙ the second derivatives of its
 error by its outputs. The error is a sum over cases: of ½‖y − t‖², where Λ is the identity, or with
 ``softmax=True`` of the cross-entropy, where Λ = diag(p) − ppᵀ. Neither needs the targets.
+
+>>> from lecnotes.models.network import mlp
+>>> outer_product_hessian(mlp([1, 1]), [1, 2]).tolist()
+[[5.0, 3.0], [3.0, 2.0]]
 """
 
-import copy
+from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import combinations_with_replacement
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from lecnotes.models.arrays import Array, eye
 from lecnotes.models.jacobian import (
-    forward_pass,
+    Probe,
     jacobian_factors,
     multiply_out,
+    probe_of,
     refuse_if_too_large,
 )
 
 Factors = tuple[Tensor, Tensor]
 
 
+def sherman_morrison(inverse: Array, gradients: Iterable[Array]) -> Array:
+    """From A⁻¹ to (A + Σ jjᵀ)⁻¹, taking in one column j (W, 1) at a time."""
+    for j in gradients:
+        u = inverse @ j
+        inverse = inverse - u @ u.T / (1 + j.T @ u)
+    return inverse
+
+
 def outer_product_factors(net: nn.Sequential, x: Any, *, softmax: bool = False) -> list[Factors]:
     """The ``jacobian_factors`` of Bₙ = Sₙ Jₙ, where Sₙᵀ Sₙ = Λₙ, so that H ≈ Σₙ Bₙᵀ Bₙ."""
-    y, layers = forward_pass(net, x)
-    S = torch.ones_like(y).diag_embed()
-    if softmax:
-        if y.shape[1] < 2:
-            raise ValueError("A softmax needs one output for each class, and at least two.")
-        p = y.softmax(1)
-        S = p.sqrt()[:, :, None] * (S - p[:, None, :])
-    return jacobian_factors(layers, S)
+    return _factors(probe_of(net, x, softmax=softmax).whole(), softmax)
 
 
 def outer_product_hessian(net: nn.Sequential, x: Any, *, softmax: bool = False) -> Tensor:
     """The matrix (W, W), which is symmetric and has no negative eigenvalue."""
-    W = refuse_if_too_large("Hessian", net)
-    factors = outer_product_factors(net, x, softmax=softmax)
-    cases, outputs, _ = factors[0][0].shape
-    H = factors[0][0].new_zeros(W, W)
-    if outputs * W < 2000:  # about where working block by block starts to pay
-        for n in range(0, cases, 512):
-            B = multiply_out([(d[n : n + 512], h[n : n + 512]) for d, h in factors]).flatten(0, 1)
-            H.addmm_(B.T, B)
-        return H
-    sizes = [delta.shape[2] * h.shape[1] for delta, h in factors]
-    blocks = [rows.split(sizes, dim=1) for rows in H.split(sizes)]
-    for r, c in combinations_with_replacement(range(len(factors)), 2):
-        blocks[r][c].copy_(_block(factors[r], factors[c]))
-        if r != c:
-            blocks[c][r].copy_(blocks[r][c].T)
-    return H
+    refuse_if_too_large("Hessian", net)
+    return outer_product_of(probe_of(net, x, softmax=softmax), softmax)
 
 
 def sequential_inverse(
@@ -60,15 +54,57 @@ def sequential_inverse(
     """(λI + Σ jjᵀ)⁻¹ for λ = ``strength``, in float64, taking in one row j at a time."""
     if not 0 < strength < float("inf"):
         raise ValueError(f"strength must be positive, not {strength}: H alone may be singular.")
-    net = copy.deepcopy(net).double()  # each update subtracts nearly equal numbers
-    W = refuse_if_too_large("inverse Hessian", net)
-    factors = outer_product_factors(net, x, softmax=softmax)
-    inverse = torch.eye(W).to(factors[0][0]) / strength
-    for n in range(len(factors[0][0])):
-        for j in multiply_out([(d[n, None], h[n, None]) for d, h in factors])[0, :, :, None]:
-            u = inverse @ j
-            inverse -= u @ u.T / (1 + j.T @ u)
-    return inverse
+    W = refuse_if_too_large("inverse Hessian", net, double=True)
+    probe = probe_of(net, x, softmax=softmax, double=True)
+    if max(float(B.square().sum(1).max()) for B in _rows(probe, softmax)) > 1e9 * strength:
+        # The updates would subtract numbers so nearly equal that even float64 keeps no digits.
+        return torch.cholesky_inverse(factor_by_rotations(probe, strength, softmax))
+    columns = (j for B in _rows(probe, softmax) for j in B[:, :, None])
+    return sherman_morrison(eye(W, probe.x) / strength, columns)
+
+
+def outer_product_of(probe: Probe, softmax: bool = False) -> Tensor:
+    """As ``outer_product_hessian``, for a probe."""
+    W = sum(piece.numel() for piece in probe.pieces)
+    H = probe.x.new_zeros(W, W)
+    if len(probe.scale) * W < 2000:  # about where working block by block starts to pay
+        return reduce(lambda H, B: H.addmm_(B.T, B), _rows(probe, softmax), H)
+    sizes = [piece.numel() for piece in probe.pieces]
+    blocks = [rows.split(sizes, dim=1) for rows in H.split(sizes)]
+    for part in probe.parts():
+        factors = _factors(part, softmax)
+        for r, c in combinations_with_replacement(range(len(factors)), 2):
+            blocks[r][c].add_(_block(factors[r], factors[c]))
+            if r != c:
+                blocks[c][r].copy_(blocks[r][c].T)
+    return H
+
+
+def factor_by_rotations(probe: Probe, lam: float, softmax: bool = False) -> Tensor:
+    """The Cholesky factor of λI + H, by QR. It never forms H, whose rounding can swamp λ."""
+    R = eye(len(probe.w), probe.x) * lam**0.5
+    for B in _rows(probe, softmax):
+        R = torch.linalg.qr(torch.cat([B, R]), mode="r").R
+    return R.T * R.diagonal().sign()
+
+
+def _factors(probe: Probe, softmax: bool) -> list[Factors]:
+    a, layers = probe.forward()
+    S = torch.ones_like(a).diag_embed()
+    if softmax:
+        p = (probe.centre + probe.scale * a).softmax(1)
+        S = p.sqrt()[:, :, None] * (S - p[:, None, :])
+    return jacobian_factors(layers, S * probe.scale)
+
+
+def _rows(probe: Probe, softmax: bool) -> Iterator[Tensor]:
+    """The rows of all the Bₙ, a few hundred at a time."""
+    size = max(1, 512 // len(probe.scale))
+    for part in probe.parts():
+        factors = _factors(part, softmax)
+        for n in range(0, len(part.x), size):
+            some = [(d[n : n + size], h[n : n + size]) for d, h in factors]
+            yield multiply_out(some).flatten(0, 1)
 
 
 def _block(row: Factors, column: Factors) -> Tensor:
@@ -81,7 +117,7 @@ def _block(row: Factors, column: Factors) -> Tensor:
     jk, jk_place = _pairs(delta.shape[2], delta2.shape[2], row is column, h.device)
     il, il_place = _pairs(h.shape[1], h2.shape[1], row is column, h.device)
     total = h.new_zeros(len(jk[0]), len(il[0]))
-    size = max(32, 2**20 // max(total.shape))
+    size = max(1, min(32, 2**24 // max(total.shape)), 2**20 // max(total.shape))
     for d, d2, u, u2 in zip(*(part.split(size) for part in (delta, delta2, h, h2)), strict=True):
         errors = (d.mT @ d2).flatten(1).index_select(1, jk[0] * d2.shape[2] + jk[1])
         inputs = u.T.contiguous()[il[0]].mul_(u2.T.contiguous()[il[1]])

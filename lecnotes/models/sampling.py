@@ -2,54 +2,67 @@
 
 An ``energy`` takes weights (M, W) and returns E (M,) and its gradient (M, W). A step takes the
 energy, a ``State`` and a step size (M, 1), and returns the next state and which chains moved.
+All of it runs on numpy arrays and on tensors.
+
+>>> def bowl(w):
+...     return (w**2).sum(1) / 2, w
+>>> chains = sample(mala, bowl, np.zeros(500), 0.5, draws=100, burn_in=20)
+>>> round(float(chains.draws.var()), 1)
+1.0
 """
 
 import math
+import sys
 import warnings
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor
+import numpy as np
 
+from lecnotes.models.arrays import Array, cast, exp, is_tensor, library, log, sqrt, where, zeros
 from lecnotes.models.diagnostics import effective_sample_size, r_hat
-from lecnotes.models.inputs import as_rows, positive, room_for
-from lecnotes.models.runtime import seeded
+from lecnotes.models.entry import entry
+from lecnotes.models.inputs import NUMPY, as_rows, at_least, kind_of, positive, room_for, to_numpy
+from lecnotes.models.runtime import normal_like, seeded, uniform_like
 
-Energy = Callable[[Tensor], tuple[Tensor, Tensor]]
+Energy = Callable[[Array], tuple[Array, Array]]
 
 
 class State(NamedTuple):
     """Where the chains are, with the energy and its gradient there."""
 
-    w: Tensor
-    energy: Tensor
-    gradient: Tensor
+    w: Array
+    energy: Array
+    gradient: Array
 
 
-Step = Callable[[Energy, State, Tensor], tuple[State, Tensor]]
+Move = tuple[State, Array]
+Step = Callable[[Energy, State, Array], Move]
 
 
-def langevin(energy: Energy, now: State, eta: Tensor, noise: float = 1.0) -> tuple[State, Tensor]:
+def langevin(energy: Energy, now: State, eta: Array, noise: float = 1) -> Move:
     """Gradient descent plus noise. With a minibatch energy, this is SGLD."""
-    kick = noise * (2 * eta).sqrt() * torch.randn_like(now.w)
+    kick = noise * sqrt(2 * eta) * normal_like(now.w)
     w = now.w - eta * now.gradient + kick
-    return State(w, *energy(w)), torch.ones(len(w), dtype=torch.bool)
+    moved = zeros(len(w), like=w) == 0  # true for every chain
+    return State(w, *energy(w)), moved
 
 
-def metropolis(now: State, new: State, log_ratio: Tensor) -> tuple[State, Tensor]:
-    """Move to ``new`` with probability min(1, ratio). A ratio of NaN never moves."""
-    moved = torch.rand_like(log_ratio).log() < log_ratio
-    w = torch.where(moved[:, None], new.w, now.w)
-    gradient = torch.where(moved[:, None], new.gradient, now.gradient)
-    return State(w, torch.where(moved, new.energy, now.energy), gradient), moved
+def metropolis(now: State, new: State, log_ratio: Array) -> Move:
+    """Move to ``new`` with probability min(1, ratio). NaN never moves."""
+    moved = log(uniform_like(log_ratio)) < log_ratio
+    w = where(moved[:, None], new.w, now.w)
+    height = where(moved, new.energy, now.energy)
+    gradient = where(moved[:, None], new.gradient, now.gradient)
+    return State(w, height, gradient), moved
 
 
-def mala(energy: Energy, now: State, eta: Tensor) -> tuple[State, Tensor]:
+def mala(energy: Energy, now: State, eta: Array) -> Move:
     """A Langevin step, kept or refused so that the step size leaves no bias."""
 
-    def log_q(to: State, start: State) -> Tensor:
+    def log_q(to: State, start: State) -> Array:
         kick = to.w - start.w + eta * start.gradient
         return -(kick**2 / (4 * eta)).sum(1)
 
@@ -58,23 +71,24 @@ def mala(energy: Energy, now: State, eta: Tensor) -> tuple[State, Tensor]:
     return metropolis(now, new, log_ratio)
 
 
+@entry(lambda leaps: at_least(1, leaps=leaps))
 def leapfrog(
-    energy: Energy, now: State, r: Tensor, epsilon: Tensor, leaps: int
-) -> tuple[State, Tensor]:
-    """Roll from ``now`` with momentum ``r``; return the state and momentum reached."""
+    energy: Energy, now: State, r: Array, epsilon: Array, leaps: int
+) -> tuple[State, Array]:
+    """Roll from ``now`` with momentum ``r``, to a new state and momentum."""
     w, r = now.w, r - epsilon / 2 * now.gradient
     for _ in range(leaps):
-        w = w.addcmul(epsilon, r)  # w + ε r
+        w = w + epsilon * r
         height, gradient = energy(w)
-        r = r.addcmul(epsilon, gradient, value=-1)  # r − ε ∇E
-    return State(w, height, gradient), r + epsilon / 2 * gradient  # half a step back
+        r = r - epsilon * gradient
+    r = r + epsilon / 2 * gradient  # the last step is only a half
+    return State(w, height, gradient), r
 
 
-def hmc(energy: Energy, now: State, epsilon: Tensor, leaps: int = 50) -> tuple[State, Tensor]:
-    """Hamiltonian Monte Carlo: a random push, a roll, and the Metropolis test."""
-    positive(leaps=leaps)
-    epsilon = epsilon * (0.5 + torch.rand_like(epsilon))  # so that no orbit repeats
-    r = torch.randn_like(now.w)
+def hmc(energy: Energy, now: State, epsilon: Array, leaps: int = 50) -> Move:
+    """Hamiltonian Monte Carlo: a push, a roll, and the Metropolis test."""
+    epsilon = epsilon * (0.5 + uniform_like(epsilon))  # so no orbit repeats
+    r = normal_like(now.w)
     new, r_new = leapfrog(energy, now, r, epsilon, leaps)
     before = now.energy + (r**2).sum(1) / 2
     after = new.energy + (r_new**2).sum(1) / 2
@@ -88,22 +102,22 @@ class Chains:
     ``diverged`` marks, among all the chains started, those that were left out.
     """
 
-    draws: Tensor
+    draws: Array
     acceptance: float
-    diverged: Tensor
+    diverged: Array
     step_size: float
 
-    def pooled(self, count: int = 1000) -> Tensor:
+    def pooled(self, count: int = 1000) -> Array:
         """At most ``count`` draws (count, W), spread evenly over all the sound chains."""
-        positive(count=count)
-        draws = self.draws.flatten(0, 1)
-        return draws[torch.linspace(0, len(draws) - 1, min(count, len(draws))).long()]
+        at_least(1, count=count)
+        draws = self.draws.reshape(-1, self.draws.shape[2])
+        return draws[np.linspace(0, len(draws) - 1, min(count, len(draws))).astype(int)]
 
-    def report(self, measure: Callable[[Tensor], Tensor] | None = None) -> dict[str, float]:
+    def report(self, measure: Callable[[Array], Array] | None = None) -> dict[str, float]:
         """The diagnostics, at their worst over the weights or the columns of ``measure(w)``."""
         values = self.draws
         if measure:
-            values = measure(values.flatten(0, 1)).unflatten(0, values.shape[:2])
+            values = measure(values.reshape(-1, values.shape[2])).reshape(*values.shape[:2], -1)
         return {
             "acceptance": self.acceptance,
             "effective sample size": float(effective_sample_size(values).min()),
@@ -112,7 +126,6 @@ class Chains:
         }
 
 
-@torch.no_grad()
 def sample(
     step: Step,
     energy: Energy,
@@ -130,46 +143,69 @@ def sample(
     With ``accept``, burn-in also tunes the step size towards that acceptance rate. A chain has
     diverged if its energy runs far above where it began, or if it refuses every step while the
     others accept plenty. It is left out with a warning, and if no chain is left that is an error.
+
+    ``energy`` is given numpy arrays if ``start`` is one, and otherwise tensors.
     """
-    positive(step_size=step_size, draws=draws, thin=thin)
-    if burn_in < 0 or (accept is not None and not (0 < accept < 1 and burn_in > 0)):
-        raise ValueError("burn_in can't be negative; accept, if given, needs one and is in (0, 1).")
-    w = as_rows(start, "start")
-    room_for("The draws", draws * w.numel())
-    size, moves = w.new_full((len(w), 1), step_size), w.new_zeros(len(w))
-    kept = w.new_empty(len(w), draws, w.shape[1])
-    with seeded(seed):
+    positive(step_size=step_size)
+    at_least(1, draws=draws, thin=thin)
+    at_least(0, burn_in=burn_in)
+    if accept is not None and not (0 < accept < 1 and burn_in > 0):
+        raise ValueError("accept must lie between 0 and 1, and needs a burn_in to tune the step.")
+    w = _starting_points(start)
+    room_for("The draws", draws * math.prod(w.shape), "Keep fewer, and raise thin.")
+    torch = sys.modules.get("torch")
+    with seeded(seed), np.errstate(all="ignore"), torch.no_grad() if torch else nullcontext():
         now = _first_state(energy, w)
-        ceiling = now.energy + 10 * (now.energy.abs() + w.shape[1] + 100)
+        w, xp = now.w, library(now.w)
+        ceiling = now.energy + 10 * (abs(now.energy) + w.shape[1] + 100)
+        size = zeros((len(w), 1), w) + float(step_size)
         for tau in range(burn_in):
             now, moved = step(energy, now, size)
             if accept is not None:
-                size = size * ((moved[:, None].to(w) - accept) * 2 / math.sqrt(tau + 1)).exp()
-        size = size.median().expand_as(size)
+                size = size * exp((cast(moved, w)[:, None] - accept) * 2 / math.sqrt(tau + 1))
+        size = xp.full_like(size, _median(size))
+        kept, moves = zeros((len(w), draws, w.shape[1]), w), zeros(len(w), w)
         highest = now.energy
         for draw in range(draws):
             for _ in range(thin):
                 now, moved = step(energy, now, size)
                 moves += moved
-            kept[:, draw], highest = now.w, highest.maximum(now.energy)
-    stuck = (moves == 0) & (moves.median() >= 10 or (not moves.any() and draws * thin >= 10))
-    diverged = ~(highest < ceiling) | ~kept.isfinite().flatten(1).all(1) | stuck
-    news = f"{int(diverged.sum())} of {len(w)} chains diverged at step size {float(size[0]):.3g}"
+            kept[:, draw], highest = now.w, xp.maximum(highest, now.energy)
+    stuck = (moves == 0) & bool(_median(moves) >= 10 or (not moves.any() and draws * thin >= 10))
+    diverged = ~(highest < ceiling) | ~xp.isfinite(kept).reshape(len(w), -1).all(1) | stuck
+    news = f"{int(diverged.sum())} of {len(w)} chains diverged at step size {_median(size):.3g}"
     if diverged.all():
-        raise FloatingPointError(f"{news}. Lower it, or rescale the data to a spread of about 1.")
+        raise FloatingPointError(f"{news}. Lower it.")
     if diverged.any():
-        warnings.warn(f"{news} and were left out. Lower it.", RuntimeWarning, stacklevel=3)
+        warnings.warn(f"{news} and were left out. Lower it.", RuntimeWarning, stacklevel=2)
     acceptance = float(moves[~diverged].mean()) / (draws * thin)
-    return Chains(kept[~diverged], acceptance, diverged, float(size[0]))
+    return Chains(kept[~diverged], acceptance, diverged, _median(size))
 
 
-def _first_state(energy: Energy, w: Tensor) -> State:
-    now = State(w, *energy(w))
-    if w.ndim != 2 or now.energy.shape != w.shape[:1] or now.gradient.shape != w.shape:
+def _median(values: Array) -> float:
+    return float(np.quantile(to_numpy(values), 0.5, method="lower"))
+
+
+def _starting_points(start: Any) -> Array:
+    if isinstance(start, np.ndarray):
+        return as_rows(start, "start", kind_of(start))
+    try:
+        return as_rows(start, "start")
+    except ImportError:  # without torch, numpy is all that an energy can want
+        return as_rows(start, "start", NUMPY)
+
+
+def _first_state(energy: Energy, w: Array) -> State:
+    height, gradient = energy(w)
+    if is_tensor(gradient) and not is_tensor(w):  # as from a Posterior
+        w = cast(w, gradient)
+    now = State(w, height, gradient)
+    shapes = [tuple(np.shape(part)) for part in now]
+    if w.ndim != 2 or shapes[1:] != [shapes[0][:1], shapes[0]]:
         raise ValueError(
             "The weights, energy and gradient must have shapes (M, W), (M,) and (M, W), "
-            f"not {', '.join(str(tuple(part.shape)) for part in now)}."
+            f"not {', '.join(map(str, shapes))}."
         )
-    if not (now.energy.isfinite().all() and now.gradient.isfinite().all()):
+    if not all(np.isfinite(to_numpy(part)).all() for part in (height, gradient)):
         raise ValueError("The energy or its gradient is NaN or infinite at the start.")
     return now

@@ -1,47 +1,125 @@
 """Uses of the Hessian for the penalised error ½Σ‖y − t‖² + ½λ‖w‖², where λ is ``strength``.
 
-Each function leaves the net alone and returns weight vectors in float64, for ``with_weights``.
+The functions leave the net's weights alone, and return vectors in float64, for ``with_weights``.
+As in ``train``, a net that carries units has its penalised error minimised in standard units.
+
+>>> from lecnotes.models.jacobian import with_weights
+>>> from lecnotes.models.network import mlp, predict
+>>> net, years, grams = mlp([1, 1]), [2020, 2021, 2022], [3000, 3500, 4000]
+>>> path = levenberg_marquardt(net, years, grams, steps=10)
+>>> round(predict(with_weights(net, path[-1]), [2023]).item())
+4500
 """
 
 import copy
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.linalg import solve_ex
 
-from lecnotes.models.hessian import error_at_outputs, gradient
-from lecnotes.models.jacobian import flat_weights, refuse_if_too_large
-from lecnotes.models.outer_product import outer_product_hessian
-
-
-def penalised_error(net: nn.Sequential, x: Any, t: Any, strength: float = 0.0) -> float:
-    """½Σ‖y − t‖² + ½λ‖w‖²."""
-    if not 0 <= strength < float("inf"):
-        raise ValueError(f"strength must be zero or positive, not {strength}.")
-    residuals = error_at_outputs(net, x, t)[1]
-    return float(residuals.square().sum() + strength * flat_weights(net).square().sum()) / 2
+from lecnotes.models.arrays import eye, stack
+from lecnotes.models.hessian import gradient_of
+from lecnotes.models.inputs import at_least, not_negative
+from lecnotes.models.jacobian import Probe, probe_of, refuse_if_too_large
+from lecnotes.models.outer_product import outer_product_of
+from lecnotes.models.scaling import fit_units, input_units, output_units
 
 
-def levenberg_marquardt(
-    net: nn.Sequential, x: Any, t: Any, steps: int, strength: float = 0.0
+def damped_steps(
+    error_at: Callable[[Tensor], float],
+    gradient_at: Callable[[Tensor], Tensor],
+    hessian_at: Callable[[Tensor], Tensor],
+    w: Tensor,
+    steps: int,
 ) -> Tensor:
-    """The weights at the start and after each step: (steps + 1, W)."""
-    if steps < 1:
-        raise ValueError(f"steps must be at least 1, not {steps}.")
-    net = copy.deepcopy(net).double()
-    path, error, mu = [flat_weights(net)], penalised_error(net, x, t, strength), 10.0
+    """Levenberg–Marquardt: the weights at the start, and after each step."""
+    path, error, mu = [w], error_at(w), 10.0
     for _ in range(steps):
-        w, H = path[-1], outer_product_hessian(net, x)
-        g = gradient(net, x, t) + strength * w
-        H.diagonal().add_(strength + mu)
-        step, singular = torch.linalg.solve_ex(H, -g)
-        tried = float("inf") if singular else penalised_error(_set(net, w + step), x, t, strength)
+        damped = hessian_at(w) + mu * eye(len(w), like=w)
+        step = solve_ex(damped, -gradient_at(w)).result
+        tried = error_at(w + step)
         if tried < error:  # the parabola was a good guide, so trust it further
             w, error, mu = w + step, tried, mu / 3
         else:
             mu = min(4 * mu, 1e12)
-        path.append(flat_weights(_set(net, w)))
-    return torch.stack(path)
+        path.append(w)
+    return stack(path)
+
+
+def deletions(
+    hessian_at: Callable[[Tensor], Tensor],
+    w: Tensor,
+    rule: str,
+) -> Tensor:
+    """The weights at the start, and after each deletion."""
+    path, left = [w], list(range(len(w)))
+    while left:
+        w, A = w.clone(), hessian_at(w)[left][:, left]
+        if rule == "magnitude":
+            q = (w[left] ** 2).argmin()
+        elif rule == "damage":
+            q = (w[left] ** 2 * A.diagonal()).argmin()
+        else:  # the surgeon
+            inverse = A.inverse()
+            q = (w[left] ** 2 / inverse.diagonal()).argmin()
+            w[left] -= w[left[q]] / inverse[q, q] * inverse[q]
+        w[left.pop(q)] = 0
+        path.append(w)
+    return stack(path)
+
+
+def penalised_error(net: nn.Sequential, x: Any, t: Any, strength: float = 0.0) -> float:
+    """½Σ‖y − t‖² + ½λ‖w‖². If the outputs carry units, λ is scaled by their square."""
+    not_negative(strength=strength)
+    probe = probe_of(net, x, t)
+    return _error_at(probe, strength * float(probe.scale.square().mean()), probe.w)
+
+
+def levenberg_marquardt(
+    net: nn.Sequential,
+    x: Any,
+    t: Any,
+    steps: int,
+    strength: float = 0.0,
+    *,
+    standardise: bool = True,
+) -> Tensor:
+    """The weights at the start and after each step: (steps + 1, W).
+
+    If the data are far from unit scale, these weights work in standard units, unless
+    ``standardise`` is false. ``net`` then takes on the data's units, as it does in ``train``, so
+    that ``with_weights(net, w)`` predicts in them.
+    """
+    not_negative(strength=strength)
+    fitted = ready_to_descend(net, x, t, steps, standardise)
+    path = descend(_in_standard_units(probe_of(fitted, x, t, double=True)), steps, strength)
+    if standardise and (input_units(fitted) or output_units(fitted)):
+        fit_units(net, x, t)
+    return path
+
+
+def ready_to_descend(
+    net: nn.Sequential, x: Any, t: Any, steps: int, standardise: bool
+) -> nn.Sequential:
+    """A copy of ``net``, with the data's units if ``standardise``, once the work is seen to fit."""
+    at_least(1, steps=steps)
+    refuse_if_too_large("Hessian", net, double=True)
+    refuse_if_too_large("path", net, steps + 1, double=True)
+    probe_of(net, x, t, double=True)
+    net = copy.deepcopy(net)
+    if standardise:
+        fit_units(net, x, t)
+    return net
+
+
+def descend(probe: Probe, steps: int, lam: float) -> Tensor:
+    """``damped_steps`` on a probe's penalised error."""
+    slope, bend = partial(_gradient_at, probe, lam), partial(_hessian_at, probe, lam)
+    return damped_steps(partial(_error_at, probe, lam), slope, bend, probe.w, steps)
 
 
 def prune(net: nn.Sequential, x: Any, rule: str, strength: float) -> Tensor:
@@ -50,24 +128,24 @@ def prune(net: nn.Sequential, x: Any, rule: str, strength: float) -> Tensor:
         raise ValueError(f"rule must be 'magnitude', 'damage' or 'surgeon', not {rule!r}.")
     if not 0 < strength < float("inf"):
         raise ValueError(f"strength must be positive, not {strength}: H alone may be singular.")
-    net = copy.deepcopy(net).double()
-    left = list(range(refuse_if_too_large("Hessian", net)))
-    path = [flat_weights(net)]
-    while left:
-        w = path[-1].clone()
-        H = outer_product_hessian(_set(net, w), x)[left][:, left]
-        H.diagonal().add_(strength)
-        if rule == "surgeon":
-            inverse = H.inverse()
-            q = int((w[left] ** 2 / inverse.diagonal()).argmin())
-            w[left] -= w[left[q]] / inverse[q, q] * inverse[q]
-        else:
-            q = int((w[left] ** 2 * (H.diagonal() if rule == "damage" else 1)).argmin())
-        w[left.pop(q)] = 0
-        path.append(w)
-    return torch.stack(path)
+    refuse_if_too_large("Hessian", net, double=True)
+    probe = _in_standard_units(probe_of(net, x, double=True))
+    return deletions(partial(_hessian_at, probe, strength), probe.w, rule)
 
 
-def _set(net: nn.Sequential, w: Tensor) -> nn.Sequential:
-    nn.utils.vector_to_parameters(w, net.parameters())
-    return net
+def _in_standard_units(probe: Probe) -> Probe:
+    return replace(probe, scale=torch.ones_like(probe.scale))
+
+
+def _error_at(probe: Probe, lam: float, w: Tensor) -> float:
+    return (probe.at(w).misfit() + lam * float(w @ w)) / 2
+
+
+def _gradient_at(probe: Probe, lam: float, w: Tensor) -> Tensor:
+    return gradient_of(probe.at(w)) + lam * w
+
+
+def _hessian_at(probe: Probe, lam: float, w: Tensor) -> Tensor:
+    H = outer_product_of(probe.at(w))
+    H.diagonal().add_(lam)
+    return H

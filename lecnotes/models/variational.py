@@ -1,4 +1,11 @@
-"""The factorised Gaussian q(w) = Πᵢ N(wᵢ | μᵢ, σᵢ²) that is closest to a posterior."""
+"""The factorised Gaussian q(w) = Πᵢ N(wᵢ | μᵢ, σᵢ²) that is closest to a posterior.
+
+>>> from lecnotes.models.network import mlp
+>>> posterior = Posterior(mlp([1, 1]), [-1, 0, 1], [-1, 0, 1], alpha=1, beta=100)
+>>> q, free_energy = fit_variational(posterior, epochs=300)
+>>> round(q.predictive([2]).mean.item())
+2
+"""
 
 import math
 from typing import Any
@@ -6,12 +13,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lecnotes.models.inputs import positive
+from lecnotes.models.inputs import at_least, room_for
 from lecnotes.models.jacobian import flat_weights
 from lecnotes.models.losses import squared_error
 from lecnotes.models.posterior import Posterior
 from lecnotes.models.predictive import Predictive
-from lecnotes.models.runtime import seeded
+from lecnotes.models.runtime import normal_like, seeded
 from lecnotes.models.training import one_cycle, train
 
 
@@ -26,7 +33,7 @@ class FactorisedGaussian(nn.Module):
 
     def forward(self, x: Any, count: int = 16) -> Tensor:
         """The outputs (count, N, 1) of nets drawn from q."""
-        xi = torch.randn_like(self.mu.expand(count, -1))
+        xi = normal_like(self.mu.expand(count, -1))
         w = self.mu + self.log_sigma.exp() * xi
         return self.posterior.outputs(w, x)[:, :, None]
 
@@ -38,12 +45,14 @@ class FactorisedGaussian(nn.Module):
     def divergence(self) -> Tensor:
         """KL(q ‖ prior)."""
         alpha, variance = self.posterior.alpha, (2 * self.log_sigma).exp()
-        return (alpha * (self.mu**2 + variance) - 1 - (alpha * variance).log()).sum() / 2
+        each = alpha * (self.mu**2 + variance) - 1 - (alpha * variance).log()
+        return each.sum() / 2
 
     @torch.no_grad()
     def predictive(self, x: Any, count: int = 1000, seed: int = 0) -> Predictive:
         """The average over ``count`` nets drawn from q."""
-        positive(count=count)
+        at_least(1, count=count)
+        room_for("The weights", count * len(self.mu), "Draw fewer.", self.mu.element_size())
         with seeded(seed):
             return Predictive(self(x, count), 1 / self.posterior.beta)
 
@@ -52,7 +61,12 @@ def fit_variational(
     posterior: Posterior, epochs: int = 1500, lr: float = 0.03, seed: int = 0
 ) -> tuple[FactorisedGaussian, list[float]]:
     """Minimise the free energy F. Returns q, and a noisy estimate of F at each epoch."""
-    q = FactorisedGaussian(posterior)
-    x, t = posterior.x, posterior.t
+    standard = posterior.in_standard_units()
+    q, x, t = FactorisedGaussian(standard), standard.x, standard.t
+    room_for("The hidden layers of 16 nets", 16 * len(x) * max(standard.sizes), "Use fewer cases.")
     options: dict[str, Any] = {"epochs": epochs, "lr": lr, "schedule": one_cycle, "seed": seed}
-    return q, train(q, q.expected_misfit, x, t, penalty=lambda _: q.divergence(), **options)
+    options |= {"penalty": lambda _: q.divergence(), "labels": False, "standardise": False}
+    history = train(q, q.expected_misfit, x, t, **options)
+    q.posterior = posterior
+    change_of_units = len(t) / 2 * math.log(standard.beta / posterior.beta)
+    return q, [F + change_of_units for F in history]

@@ -70,6 +70,28 @@ def test_sequential_inverse_equals_the_direct_one(softmax):
     close(sequential_inverse(net, X, 0.5, softmax=softmax), H.inverse())
 
 
+def test_sequential_inverse_survives_a_strength_far_below_the_curvature():
+    x = X * 1e6
+    phi = np.column_stack([x, np.ones(9)])
+    expected = np.linalg.inv(phi.T @ phi + 1e-3 * np.eye(3))
+    np.testing.assert_allclose(sequential_inverse(mlp([2, 1]), x, 1e-3), expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("softmax", [False, True])
+def test_sums_are_the_same_when_the_cases_come_in_parts(softmax, monkeypatch):
+    net, t = mlp([2, 120, 3]).double(), LABELS if softmax else T
+
+    def results():
+        ways = gradient, diagonal_hessian, two_layer_hessian
+        found = [way(net, X, t, softmax=softmax) for way in ways]
+        found.append(hessian_vector_product(net, X, t, flat_weights(net), softmax=softmax))
+        return [*found, outer_product_hessian(net, X, softmax=softmax)]
+
+    whole = results()
+    monkeypatch.setattr("lecnotes.models.jacobian._CHUNK", 1500)
+    close(results(), whole)
+
+
 def test_finite_differences_work_for_a_float32_net():
     net = mlp([2, 4, 3])
     close(finite_difference_hessian(net, X, T), two_layer_hessian(net, X.tolist(), T), atol=1e-4)

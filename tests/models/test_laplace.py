@@ -6,6 +6,7 @@ from scipy import stats
 from sklearn.linear_model import BayesianRidge
 from torch.utils.data import DataLoader, TensorDataset
 
+from lecnotes.models.jacobian import weight_jacobian
 from lecnotes.models.laplace import Laplace, maximise_evidence, most_probable
 from lecnotes.models.network import mlp
 
@@ -65,6 +66,30 @@ def test_moderated_probability_is_close_to_the_integral():
     np.testing.assert_allclose(fit.probability(3 * X), expected, atol=0.02)
 
 
+@pytest.mark.parametrize(("dtype", "beta"), [(torch.float32, 1e6), (torch.float64, 1e10)])
+def test_a_prior_that_rounding_would_swamp_still_counts(dtype, beta):
+    net = mlp([3, 40, 1]).to(dtype)
+    fit = Laplace(net, X, T, 1e-6, beta)
+    J = weight_jacobian(net.double(), X)[1][:, 0].numpy()
+    lam = beta * np.linalg.svd(J, compute_uv=False) ** 2
+    log_det = np.log(lam + 1e-6).sum() + (fit.W - 30) * np.log(1e-6)
+    assert float(2 * fit.C.diagonal().log().sum()) == pytest.approx(log_det, abs=1e-3)
+    assert fit.gamma() == pytest.approx(30, abs=1e-3)
+
+
+def test_a_perfect_fit_ends_the_search_without_an_error():
+    fit = maximise_evidence(LINEAR, X, X @ [1, -2, 0.5], 1, 1)[-1]
+    np.testing.assert_allclose(fit.predictive(X).mean, X @ [1, -2, 0.5], atol=1e-8)
+    with pytest.raises(ValueError, match="no peak"):
+        fit.reestimate()
+
+
+def test_rounds_and_steps_have_their_effect():
+    assert len(maximise_evidence(LINEAR, X, T, 1, 1, rounds=3, steps=1)) == 3
+    short, long = (maximise_evidence(LINEAR, X, T, 1, 1, 1, steps)[0] for steps in (1, 10))
+    assert long.log_evidence() > short.log_evidence() + 0.1
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
@@ -74,7 +99,7 @@ def test_moderated_probability_is_close_to_the_integral():
         (lambda: Laplace(LINEAR, X, T, 1, 0), "beta"),
         (lambda: Laplace(LINEAR, X, T, 1), "beta"),
         (lambda: Laplace(mlp([3, 20_000, 1]), X, T, 1, 1), "over the limit"),
-        (lambda: Laplace(mlp([3, 40, 1]), X, T, 1e-6, 1e6), "Rounding"),
+        (lambda: Laplace(LINEAR, X, T, 1, [1, 2]), "one for each output"),
         (lambda: Laplace(LINEAR, X, T, 1, 1).probability(X), "two classes"),
     ],
 )

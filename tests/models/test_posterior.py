@@ -90,6 +90,38 @@ def test_predictive_scores_match_scipy_and_are_calibrated():
     assert predictive.covers(t[:, None], 0.8).mean() == pytest.approx(0.8, abs=0.025)
 
 
+def test_a_column_is_one_net_unless_there_is_a_single_target():
+    y, variance = np.array([0.0, 1, 3]), np.array([1.0, 4, 9])
+    density = stats.norm.pdf(2, y, variance**0.5)
+    for given in variance, variance[:, None]:
+        column = Predictive(y[:, None], given)
+        np.testing.assert_allclose([column.mean, column.sd**2], [y, variance])
+        np.testing.assert_allclose(column.log_loss([2, 2, 2]), -np.log(density))
+        np.testing.assert_allclose(column.log_loss([2]), [-np.log(density.mean())])
+    assert Predictive(y[:, None, None], 1).mean.tolist() == [y.mean()]
+
+
+@pytest.mark.parametrize("level", [0.5, 0.99])
+@pytest.mark.parametrize(("centre", "scale"), [(0, 1), (1.7e9, 10), (0, 1e-30)])
+def test_the_interval_leaves_equal_tails_of_a_mixture_of_unequal_widths(level, centre, scale):
+    y, sd = scale * np.random.default_rng(0).exponential(size=(2, 5, 7))
+    predictive = Predictive(centre + y, sd**2)
+    low, high = (end.numpy() for end in predictive.interval(level))
+    below = [stats.norm.cdf(end - centre, y, sd).mean(0) for end in (low, high)]
+    np.testing.assert_allclose(below, np.repeat([[1 - level], [1 + level]], 7, 1) / 2, atol=1e-5)
+    np.testing.assert_allclose(predictive.sd**2, y.var(0) + (sd**2).mean(0), rtol=1e-5)
+    assert predictive.covers(low + scale / 100, level).all()
+    assert not predictive.covers(low - scale / 100, level).any()
+
+
+def test_the_energy_is_the_same_when_the_cases_come_in_parts(monkeypatch):
+    posterior = Posterior(NET, DATA.x, DATA.t, 1, 25)
+    w = posterior.from_prior(2)
+    whole = posterior.energy(w), posterior.outputs(w, DATA.x)
+    monkeypatch.setattr("lecnotes.models.posterior._CHUNK", 10)
+    torch.testing.assert_close((posterior.energy(w), posterior.outputs(w, DATA.x)), whole)
+
+
 def test_smaller_problems_start_larger_ones():
     np.testing.assert_array_equal(gap_problem(30).t[:8], DATA.t)
 
@@ -107,6 +139,9 @@ def test_smaller_problems_start_larger_ones():
         (lambda: TwoUnitGrid([0, 1]).misfit([1, 2], [1]), "cases differ"),
         (lambda: Predictive([1, 2], 0), "positive"),
         (lambda: Predictive([1, 2], 1).log_loss([1]), "cases differ"),
+        (lambda: Predictive([1, 2], 1).interval(1), "level"),
+        (lambda: Predictive([1, 2], [1, 2, 3]), "one for each case"),
+        (lambda: TwoUnitGrid([0, 1]).draw([1.0], 1), "each of 64 nets"),
         (lambda: gap_problem(0), "at least 1"),
     ],
 )

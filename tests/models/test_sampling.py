@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from functools import partial
 
 import numpy as np
@@ -80,6 +82,60 @@ def test_a_seed_fixes_the_draws_and_leaves_the_global_generator_alone():
     assert torch.equal(one, two) and torch.equal(before, torch.get_rng_state())
 
 
+def test_numpy_chains_need_no_torch():
+    program = """
+import sys
+sys.modules.update(torch=None, scipy=None)
+import numpy as np
+from lecnotes.models.sampling import hmc, langevin, mala, sample
+for step in langevin, mala, hmc:
+    for start in np.zeros(4), [0] * 4:
+        sample(step, lambda w: ((w**2).sum(1) / 2, w), start, 0.1, draws=20).report()
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("step", "variance"), [(langevin, 2), (mala, 1), (hmc, 1)])
+def test_numpy_chains_sample_the_bowl_and_obey_their_seed(step, variance, dtype):
+    run = partial(sample, step, bowl, np.zeros(1000, dtype), 1, draws=30, burn_in=10)
+    draws = run(seed=1).draws
+    assert draws.dtype == dtype and draws.var() == pytest.approx(variance, rel=0.05)
+    assert (draws == run(seed=1).draws).all() and (draws != run(seed=2).draws).any()
+
+
+def test_numpy_and_torch_roll_alike():
+    w, r = np.array([[[0.3, -0.8]], [[1.0, 0.4]]])
+    ends = [
+        leapfrog(quartic, State(kind(w), *quartic(kind(w))), kind(r), 0.1, 7)[0].w
+        for kind in (np.array, torch.tensor)
+    ]
+    np.testing.assert_allclose(*ends)
+
+
+def test_a_numpy_start_suits_an_energy_that_gives_tensors():
+    posterior = Posterior(mlp([1, 1]), [-1, 1], [0, 1], 1, 1)
+    assert sample(mala, posterior.energy, np.zeros((3, 2)), 0.1, draws=4).draws.shape == (3, 4, 2)
+
+
+def test_burn_in_and_thin_pick_from_the_same_walk():
+    walk = sample(langevin, bowl, [0, 1], 0.1, draws=11).draws
+    picked = sample(langevin, bowl, [0, 1], 0.1, draws=3, burn_in=2, thin=3).draws
+    assert torch.equal(picked, walk[:, 4::3])
+
+
+def test_without_noise_langevin_is_gradient_descent():
+    chains = sample(partial(langevin, noise=0), bowl, [1], 0.5, draws=3)
+    assert chains.draws.flatten().tolist() == [0.5, 0.25, 0.125]
+
+
+@pytest.mark.parametrize("statistic", [r_hat, effective_sample_size])
+def test_diagnostics_ignore_the_units_and_the_kind_of_array(statistic):
+    draws = np.random.default_rng(0).normal(size=(4, 51, 3)).cumsum(1)
+    for other in draws * [1e200, 1e-200, 1], draws + 1e9, torch.tensor(draws):
+        np.testing.assert_allclose(statistic(other), statistic(draws), rtol=1e-5)
+
+
 @pytest.mark.parametrize("rho", [0, 0.5, 0.9, -0.3])
 def test_diagnostics_of_an_autoregressive_chain(rho):
     draws = lfilter([1], [1, -rho], np.random.default_rng(0).normal(size=(20, 2000)))
@@ -98,6 +154,7 @@ def test_diagnostics_of_an_autoregressive_chain(rho):
         (lambda: sample(mala, bowl, [0], 1, draws=5, accept=0.5), "burn_in"),
         (lambda: sample(mala, bowl, [0], 1, draws=10**10), "over the limit"),
         (lambda: sample(mala, lambda w: (w, w), [0], 1, draws=5), "shapes"),
+        (lambda: sample(partial(hmc, leaps=0), bowl, [0], 1, draws=5), "leaps"),
         (lambda: r_hat([1, 2, 3]), "shape"),
         (lambda: effective_sample_size(np.ones((2, 9))), "same value"),
     ],
