@@ -1,30 +1,39 @@
-"""Where the squared error of many predictors comes from, and what averaging removes."""
+"""Where the squared error of many predictors comes from, and what averaging removes.
+
+>>> error_of_mean, variance = decompose([[1, 2], [3, 6]], t=[2, 3])
+>>> round(error_of_mean, 2), round(variance, 2)
+(0.5, 2.5)
+"""
 
 from typing import Any
 
-from torch import Tensor
+from lecnotes.models.arrays import Array
+from lecnotes.models.entry import entry
+from lecnotes.models.inputs import NUMPY, as_matrix, as_tensor, same_length
 
-from lecnotes.models.inputs import as_rows, as_tensor, same_length
 
-
-def _predictions_and_targets(y: Any, t: Any) -> tuple[Tensor, Tensor]:
+def _predictions_and_targets(y: Any, t: Any) -> dict[str, Array]:
     """``y`` as (M, N, L) and ``t`` as (N, L)."""
-    y = as_tensor(y, "y")
+    y = as_tensor(y, "y", NUMPY)
     if y.ndim not in (2, 3):
-        raise ValueError(f"y needs a row for each of M predictors, not shape {tuple(y.shape)}.")
+        raise ValueError(f"y needs a row for each of M predictors, not shape {y.shape}.")
     y = y[:, :, None] if y.ndim == 2 else y
-    t = as_rows(t, "t", y, y.shape[-1])
+    t = as_matrix(t, "t", NUMPY, y.shape[-1])
     same_length(**{"each predictor": y[0], "t": t})
-    return y, t
+    return {"y": y, "t": t}
 
 
-def decompose(y: Any, t: Any) -> tuple[float, float]:
-    """The squared error of the mean of M predictors, and their variance about that mean.
+def _floats(parts: tuple[Array, Array]) -> tuple[float, ...]:
+    return tuple(map(float, parts))
 
-    ``y`` is (M, N) or (M, N, L), and ``t`` has N rows. Both results are means over cases.
+
+@entry(_predictions_and_targets, _floats)
+def decompose(y: Array, t: Array) -> tuple[float, float]:
+    """The squared error of the mean of M predictors, and their variance.
+
+    ``y`` is (M, N, L), or (M, N) for one output, and ``t`` has N rows.
     """
-    y, t = _predictions_and_targets(y, t)
-    y_bar = y.mean(dim=0)
-    error_of_mean = (t - y_bar).square().sum(dim=-1).mean()
-    variance = (y - y_bar).square().sum(dim=-1).mean()
-    return float(error_of_mean), float(variance)
+    y_bar = y.mean(0)
+    error_of_mean = ((t - y_bar) ** 2).sum(-1).mean()
+    variance = ((y - y_bar) ** 2).sum(-1).mean()
+    return error_of_mean, variance

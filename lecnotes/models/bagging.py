@@ -1,22 +1,94 @@
-"""Bagging: each member learns from its own sample of the cases, drawn with replacement."""
+"""Bagging: each member learns from its own sample of the cases, drawn with replacement.
 
-from typing import Any
+>>> years, after = [1990, 1994, 1998, 2002, 2006, 2010], [0, 0, 0, 1, 1, 1]
+>>> trees = grow_trees(years, after, bootstrap(cases=6, members=25))
+>>> tree_votes(trees, [1991, 2009]).mean(0).argmax(-1).tolist()
+[0, 1]
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
-from sklearn.tree import DecisionTreeClassifier
 from torch import Tensor
 
-from lecnotes.models.inputs import as_labelled, as_labels, as_probabilities, as_rows, as_tensor
+from lecnotes.models.entry import entry
+from lecnotes.models.inputs import (
+    NUMPY,
+    as_labels,
+    as_probabilities,
+    as_tensor,
+    at_least,
+    extremes,
+    room_for,
+)
 from lecnotes.models.losses import error_rate
+from lecnotes.models.runtime import seeded
+
+if TYPE_CHECKING:
+    from sklearn.tree import DecisionTreeClassifier
 
 
+def _sizes(cases: int, members: int) -> None:
+    at_least(1, cases=cases, members=members)
+    advice = "Draw a few members at a time, with a new seed each time."
+    room_for(f"{members:,} samples of {cases:,} cases", int(members) * int(cases), advice)
+
+
+def _samples(rows: Any, cases: int) -> Tensor:
+    """Case numbers, with a row for each member."""
+    at_least(1, cases=cases)
+    if not (isinstance(rows, Tensor) and rows.dtype == torch.int64 and rows.numel()):
+        rows = as_tensor(rows, "rows")
+    low, high = extremes(rows)
+    fractions = rows.is_floating_point() and rows.frac().any()
+    if rows.ndim != 2 or low < 0 or high >= cases or fractions:
+        raise ValueError(f"rows needs a list of case numbers, 0 to {cases - 1}, for each member.")
+    return rows.cpu().long()
+
+
+def _countable(rows: Any, cases: int) -> dict[str, Tensor]:
+    rows = _samples(rows, cases)
+    room_for(f"Counts of {cases:,} cases for {len(rows):,} members", len(rows) * int(cases))
+    return {"rows": rows}
+
+
+def _votes_and_samples(p: Any, t: Any, rows: Any) -> dict[str, Tensor]:
+    p = as_probabilities(p).cpu()
+    t = as_labels(t, "t", p.shape[-1]).cpu()
+    rows = _samples(rows, len(t))
+    if p.shape[:-1] != (len(rows), len(t)):
+        raise ValueError(f"p must have shape ({len(rows)}, {len(t)}, K), not {tuple(p.shape)}.")
+    if all(len(sample.unique()) == len(t) for sample in rows):
+        raise ValueError("No case is out of bag: every member saw every case.")
+    return {"p": p, "t": t, "rows": rows}
+
+
+@entry(_sizes)
 def bootstrap(cases: int, members: int, seed: int = 0) -> Tensor:
-    """Row numbers (M, N): for each member, N draws with replacement from the N cases."""
-    if cases < 1 or members < 1:
-        raise ValueError(f"cases and members must be at least 1, not {cases} and {members}.")
-    generator = torch.Generator().manual_seed(seed)
-    return torch.randint(cases, (members, cases), generator=generator)
+    """Row numbers (M, N): N draws with replacement for each member."""
+    with seeded(seed):
+        return torch.randint(cases, (members, cases))
+
+
+@entry(_countable)
+def times_drawn(rows: Tensor, cases: int) -> Tensor:
+    """How often each member's sample holds each case, (M, N)."""
+    return torch.stack([sample.bincount(minlength=cases) for sample in rows])
+
+
+@entry(_votes_and_samples)
+def out_of_bag_error(p: Tensor, t: Tensor, rows: Tensor) -> Tensor:
+    """The error rate when each case is judged by members that never saw it.
+
+    ``p`` is (M, N, K). Cases that are in every member's sample are left out.
+    """
+    unseen = times_drawn(rows, len(t)) == 0  # (M, N)
+    votes = (unseen[:, :, None] * p).sum(0)
+    judged = unseen.any(0)
+    return error_rate(votes[judged], t[judged])
 
 
 def grow_trees(
@@ -26,47 +98,36 @@ def grow_trees(
 
     With ``features``, each split chooses among that many random inputs: a random forest.
     """
-    x, t = as_labelled(x, t)
-    if features is not None and not 1 <= features <= x.shape[1]:
-        raise ValueError(f"features must be from 1 to {x.shape[1]}, not {features}.")
+    from lecnotes.models.trees import Cases
+
+    cases = Cases(x, t)
+    N, D = cases.x.shape
+    if features is not None and not 1 <= features <= D:
+        raise ValueError(f"features must be from 1 to {D}, not {features}.")
+    settings = {"max_features": None if features is None else int(features)}
+    rows = _samples(rows, N).numpy()
     seeds = np.random.default_rng(seed).integers(2**31, size=len(rows))
-    trees = []
-    for counts, tree_seed in zip(times_drawn(rows, len(t)), seeds, strict=True):
-        tree = DecisionTreeClassifier(max_features=features, random_state=tree_seed)
-        trees.append(tree.fit(x.cpu(), t.cpu(), sample_weight=counts.numpy()))
-    return trees
+    return [
+        cases.grow(cases.t, np.bincount(sample, minlength=N), random_state=own_seed, **settings)
+        for sample, own_seed in zip(rows, seeds, strict=True)
+    ]
 
 
 def tree_votes(trees: list[DecisionTreeClassifier], x: Any) -> Tensor:
     """Each tree's class probabilities, (M, N, K) for classes 0 to K − 1."""
-    if not trees:
+    from lecnotes.models.trees import inputs_for_tree, leaves
+
+    if not len(trees):
         raise ValueError("trees is empty.")
-    x = as_rows(x, "x", width=trees[0].n_features_in_).cpu().float().numpy()
-    votes = np.zeros((len(trees), len(x), int(trees[0].classes_.max()) + 1))
-    for vote, tree in zip(votes, trees, strict=True):
-        vote[:, tree.classes_.astype(int)] = tree.predict_proba(x)
+    x = inputs_for_tree(trees[0], x)
+    classes = [as_labels(tree.classes_, "A tree's classes", like=NUMPY) for tree in trees]
+    M, N, K = len(trees), len(x), int(max(map(max, classes))) + 1
+    room_for(
+        f"The votes of {M:,} trees on {N:,} cases, for the classes 0 to {K - 1:,},",
+        M * N * K,
+        "Pass a part of the cases at a time.",
+    )
+    votes = np.zeros((M, N, K))
+    for vote, tree, known in zip(votes, trees, classes, strict=True):
+        vote[:, known] = tree.tree_.value[leaves(tree, x), 0]
     return torch.from_numpy(votes)
-
-
-def times_drawn(rows: Any, cases: int) -> Tensor:
-    """How often each member's sample holds each case, (M, N)."""
-    rows = as_tensor(rows, "rows").cpu()
-    if rows.ndim != 2 or not torch.isin(rows, torch.arange(cases)).all():
-        raise ValueError(f"rows needs a list of case numbers, 0 to {cases - 1}, for each member.")
-    return torch.stack([sample.bincount(minlength=cases) for sample in rows.long()])
-
-
-def out_of_bag_error(p: Any, t: Any, rows: Any) -> Tensor:
-    """The error rate when each training case is judged only by members that never saw it.
-
-    ``p`` is (M, N, K). Cases that are in every member's sample are left out.
-    """
-    p, t = as_probabilities(p).cpu(), as_labels(t, "t").cpu()
-    unseen = times_drawn(rows, len(t)) == 0
-    if p.shape[:-1] != unseen.shape:
-        raise ValueError(f"p must have shape {(*unseen.shape, 'K')}, not {tuple(p.shape)}.")
-    judged = unseen.any(0)
-    if not judged.any():
-        raise ValueError("No case is out of bag: every member saw every case.")
-    votes = (unseen[:, :, None] * p).sum(0)
-    return error_rate(votes[judged], t[judged])

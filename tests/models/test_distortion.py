@@ -5,6 +5,7 @@ import pytest
 import torch
 from scipy import ndimage
 
+from lecnotes.models import inputs
 from lecnotes.models.distortion import Distort, affine_field, blur, elastic_field, transform, warp
 from lecnotes.models.runtime import seeded
 
@@ -83,9 +84,47 @@ def test_distort_is_fresh_in_training_and_absent_afterwards():
         (lambda: transform(ROWS, right=np.inf), "infinity"),
         (lambda: warp(ROWS, np.zeros((3, 12, 12, 2))), "field must have shape"),
         (lambda: blur(ROWS, 0), "must be positive"),
+        (lambda: elastic_field(ROWS, 1, np.inf), "smoothness"),
+        (lambda: Distort(spin=1), "Unknown transformation"),
+        (lambda: Distort(rotation=-1), "rotation"),
         (lambda: elastic_field(ROWS, np.nan, 4), "strength"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("name", ["rotation", "right", "down", "width", "height", "shear"])
+def test_distort_draws_the_named_transformation_within_its_limit(name):
+    x = torch.tensor(ROWS)
+    with seeded(0):
+        found = Distort(**{name: 0.3})(x)
+    with seeded(0):
+        amounts = x.new_empty(3).uniform_(-0.3, 0.3)
+    torch.testing.assert_close(found, warp(x, affine_field(x, **{name: amounts})))
+
+
+def test_distort_passes_on_its_strength_and_smoothness():
+    x = torch.tensor(ROWS)
+    with seeded(0):
+        found = Distort(0.7, 2)(x)
+    with seeded(0):
+        torch.testing.assert_close(found, warp(x, elastic_field(x, 0.7, 2)))
+
+
+def test_each_image_may_have_its_own_strength():
+    with seeded(0):
+        found = elastic_field(ROWS, [0, 1, 2], 4)
+    with seeded(0):
+        expected = elastic_field(ROWS, 1, 4) * torch.arange(3)[:, None, None, None]
+    torch.testing.assert_close(found, expected)
+
+
+def test_a_tight_memory_limit_leaves_moves_alone_and_refuses_fields(monkeypatch):
+    expected = transform(ROWS, rotation=[5, 10, 15])
+    monkeypatch.setattr(inputs, "MEMORY_LIMIT", ROWS.nbytes)
+    torch.testing.assert_close(transform(ROWS, rotation=[5, 10, 15]), expected)
+    for call in affine_field, Distort(), lambda x: elastic_field(x, 1, 4):
+        with pytest.raises(ValueError, match="over the limit"):
+            call(ROWS)

@@ -68,8 +68,42 @@ def test_reliability_by_hand():
         (lambda: log_loss(TWO, [0, 3]), "class 3"),
         (lambda: log_loss(TWO[0], [0]), "each case"),
         (lambda: reliability(TWO, [0, 1], 3), "bins"),
+        (lambda: reliability(TWO, [0, 1], 1.5), "bins"),
     ],
 )
 def test_bad_input_is_refused(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda p, t: mixture(p),
+        lambda p, t: product(p),
+        lambda p, t: mixture(p, [[0.2], [0.0], [0.8]]),
+        lambda p, t: product(p, torch.tensor([0.25, 0.25, 0.5])),
+        lambda p, t: product(list(p)),
+        log_loss,
+        lambda p, t: reliability(p[0], t, 3)[1],
+        lambda p, t: calibration_error(p[0], t, 3),
+    ],
+)
+def test_results_follow_the_kind_of_p_and_agree(call):
+    rng = np.random.default_rng(0)
+    p, t = rng.dirichlet(np.ones(4), (3, 20)), rng.integers(4, size=20)
+    by_numpy, by_torch = call(p, torch.tensor(t)), call(torch.tensor(p), t)
+    assert isinstance(by_numpy, np.ndarray | np.floating)
+    assert isinstance(by_torch, torch.Tensor)
+    np.testing.assert_allclose(by_numpy, by_torch)
+
+
+def test_gradients_pass_through_both_rules():
+    a = torch.tensor(np.random.default_rng(0).normal(size=(3, 2, 4)), requires_grad=True)
+    for rule in mixture, product:
+        assert torch.autograd.gradcheck(lambda a, f=rule: log_loss(f(a.softmax(-1)), [0, 3]), a)
+
+
+def test_cases_sorted_by_class_do_not_spoil_a_calibrated_forecast():
+    p, t = [[0.75, 0.25]] * 40, [0] * 30 + [1] * 10
+    assert calibration_error(p, t, 4) == pytest.approx(0)
