@@ -6,6 +6,7 @@ Each returns the kind of array that it is given, and none loads torch. Operators
 
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -57,6 +58,13 @@ def concat(arrays: Sequence[Array], axis: int = 0) -> Array:
     return library(arrays[0]).concat(arrays, axis)
 
 
+def split(x: Array, cuts: Sequence[int], axis: int = 0) -> Sequence[Array]:
+    """The pieces of ``x`` between the positions ``cuts`` along an axis."""
+    if is_tensor(x):
+        return x.split([b - a for a, b in pairwise([0, *cuts, x.shape[axis]])], axis)
+    return np.split(x, cuts, axis)
+
+
 def moveaxis(x: Array, source: int, destination: int) -> Array:
     """``x`` with one axis moved to a new place."""
     return library(x).moveaxis(x, source, destination)
@@ -75,6 +83,26 @@ def take_along(x: Array, index: Array, axis: int) -> Array:
 def einsum(indices: str, *arrays: Array) -> Array:
     """A sum of products over the indices that do not appear after the arrow."""
     return library(arrays[0]).einsum(indices, *arrays)
+
+
+def amax(x: Array, axis: int = -1, keepdims: bool = False) -> Array:
+    """The largest entries along an axis."""
+    return x.amax(axis, keepdims) if is_tensor(x) else np.max(x, axis, keepdims=keepdims)
+
+
+def solve(A: Array, B: Array) -> Array:
+    """A⁻¹B."""
+    return library(A).linalg.solve(A, B)
+
+
+def least_squares(A: Array, B: Array) -> Array:
+    """The matrix X for which AX misses B by the least sum of squares."""
+    return library(A).linalg.lstsq(A, B)[0]
+
+
+def log_det(A: Array) -> Array:
+    """ln det A for a positive definite matrix, without overflow."""
+    return library(A).linalg.slogdet(A)[1]
 
 
 def exp(x: Array) -> Array:
