@@ -4,7 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch.func import grad_and_value, jacrev, vmap
 
-from lecnotes.models.backprop import NumpyNet
+from lecnotes.models import inputs
+from lecnotes.models.backprop import NumpyNet, error_gradient, forward_pass, input_jacobian
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(6, 3))
@@ -67,6 +68,9 @@ def test_overflow_names_its_cause():
     ("call", "cause"),
     [
         (lambda: NumpyNet.random([3]), "two positive"),
+        (lambda: NumpyNet.random([10**5, 10**5]), "over the limit"),
+        (lambda: NumpyNet.random([1, 10**5, 1]).forward(np.ones(10**5)), "over the limit"),
+        (lambda: NumpyNet.random([1000, 1000]).jacobian(np.ones((200, 1000))), "over the limit"),
         (lambda: NumpyNet.random([3, 1], "step"), "unit must"),
         (lambda: NumpyNet([np.eye(2), np.eye(3)], [[0, 0], [0, 0, 0]]), "fit together"),
         (lambda: NumpyNet([np.eye(2)], []), "each layer"),
@@ -82,3 +86,37 @@ def test_overflow_names_its_cause():
 def test_bad_input_is_refused(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+@pytest.mark.parametrize("unit", ["sigmoid", "tanh", "relu"])
+def test_the_equations_agree_on_tensors(unit):
+    net, t = NumpyNet.random([3, 5, 4, 2], unit), CASES["linear"][0]
+    W, b = [*map(torch.tensor, net.W)], [*map(torch.tensor, net.b)]
+    h, y = forward_pass(W, b, net.g, torch.tensor(X))
+    expected = [[*map(torch.tensor, slopes)] for slopes in net.gradient(X, t)]
+    torch.testing.assert_close(error_gradient(W, net.slope, h, y, torch.tensor(t)), expected)
+    np.testing.assert_allclose(input_jacobian(W, net.slope, h), net.jacobian(X))
+
+
+@pytest.mark.parametrize("output", CASES)
+def test_a_small_memory_limit_changes_no_answer(output, monkeypatch):
+    net, t = NumpyNet.random([3, 5, 2], output=output), CASES[output][0]
+
+    def answers():
+        dW, db = net.gradient(X, t)
+        return np.concatenate([*dW, *db, net.predict(X), net.jacobian(X), net.error(X, t)], None)
+
+    whole = answers()
+    monkeypatch.setattr(inputs, "MEMORY_LIMIT", 4 * 5 * 64)  # chunks of 4 and 2 cases
+    np.testing.assert_allclose(answers(), whole)
+
+
+def test_a_torch_net_can_be_copied():
+    layer = torch.nn.Linear(3, 2)
+    y = NumpyNet([layer.weight], [layer.bias]).predict(torch.tensor(X))
+    np.testing.assert_allclose(y, layer(torch.tensor(X).float()).detach(), atol=1e-6, strict=True)
+
+
+def test_the_seed_chooses_the_weights():
+    first, again, other = (NumpyNet.random([3, 2], seed=seed).W[0] for seed in (1, 1, 2))
+    assert (first == again).all() and (first != other).all()

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from scipy.stats import multivariate_normal
@@ -6,7 +7,15 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticD
 from sklearn.naive_bayes import BernoulliNB, GaussianNB
 
 from lecnotes.data import penguins
-from lecnotes.models.generative import SingularCovariance, fit_bernoullis, fit_gaussians
+from lecnotes.models.generative import (
+    SingularCovariance,
+    bayes_rule,
+    fit_bernoullis,
+    fit_gaussians,
+    gaussian_estimates,
+    log_bernoulli,
+    log_gaussian,
+)
 
 birds = penguins()
 T = np.unique(birds.pop("species"), return_inverse=True)[1]
@@ -71,10 +80,12 @@ def test_any_kind_of_array_is_taken(convert):
     ("x", "t"),
     [
         (X[:4], [0] * 4),
-        (np.column_stack([X, X[:, 0] / 3 + X[:, 1]]), T),
-        (np.column_stack([X, np.full(len(X), 0.1)]), T),
+        (np.tile(X[:, :1], 5), T),
+        (np.column_stack([X, np.where(T == 0, 0.1, X[:, 0] ** 2)]), T),
+        (np.column_stack([X, X[:, 0] / 3 + T]), T),
+        (np.ones((4, 2)), [0, 0, 1, 1]),
     ],
-    ids=["few cases", "redundant feature", "constant feature"],
+    ids=["few cases", "copies", "constant in a class", "redundant in a class", "all constant"],
 )
 def test_a_singular_covariance_is_named_and_epsilon_mends_it(x, t):
     with pytest.raises(SingularCovariance, match="class 0"):
@@ -103,3 +114,64 @@ def test_a_singular_covariance_is_named_and_epsilon_mends_it(x, t):
 def test_bad_input_is_refused(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+KINDS = ["separate", "shared", "diagonal"]
+
+
+@pytest.mark.parametrize("covariance", KINDS)
+def test_extreme_units_and_offsets_leave_the_posterior_alone(covariance):
+    moved = X * [1e-100, 1e100, 1, 1] + [0, 0, 1.7e12, -1.7e15]
+    np.testing.assert_allclose(
+        fit_gaussians(moved, T, covariance).posterior(moved),
+        fit_gaussians(X, T, covariance).posterior(X),
+        atol=1e-3,
+    )
+
+
+@pytest.mark.parametrize("covariance", KINDS)
+def test_constant_columns_say_nothing(covariance):
+    wide = np.column_stack([np.zeros(len(X)), X, np.full((len(X), 2), 0.1)])
+    model = fit_gaussians(wide, T, covariance)
+    assert model.redundant == (0, 5, 6)
+    np.testing.assert_allclose(model.posterior(wide), fit_gaussians(X, T, covariance).posterior(X))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("covariance", ["separate", "shared"])
+def test_columns_that_others_determine_say_nothing_more(covariance, dtype):
+    wide = np.column_stack([X[:, :2], X[:, 0] / 3 + X[:, 1], X[:, 2:], X[:, 3] / 1000 + 273.15])
+    model = fit_gaussians(wide.astype(dtype), T, covariance)
+    expected = fit_gaussians(X, T, covariance).posterior(X)
+    assert model.redundant == (2, 5)
+    np.testing.assert_allclose(model.posterior(wide), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("covariance", KINDS)
+def test_epsilon_is_added_in_the_callers_units(covariance):
+    plain, wider = (fit_gaussians(X, T, covariance, epsilon).Sigma for epsilon in (0, 2))
+    np.testing.assert_allclose(wider, plain + 2 * np.eye(4))
+
+
+@pytest.mark.parametrize(("fit", "x"), [(fit_gaussians, X), (fit_bernoullis, BITS)])
+def test_columns_are_matched_by_name_and_the_model_is_still_a_tuple(fit, x):
+    table = pd.DataFrame(x, columns=list(birds))
+    model = fit(table, T)
+    for same in (model, model._replace(prior=model[0])):
+        np.testing.assert_allclose(same.posterior(table.iloc[:, ::-1]), fit(x, T).posterior(x))
+    np.testing.assert_allclose(type(model)(*model).posterior(x), model.posterior(x))
+
+
+@pytest.mark.parametrize("covariance", KINDS)
+def test_the_equations_agree_on_tensors(covariance):
+    model, x = fit_gaussians(X, T, covariance, 0.1), torch.tensor(X)
+    prior = torch.tensor(model.prior)
+    mu, Sigma = gaussian_estimates([x[k == T] for k in range(3)], prior, covariance, 0.1)
+    logs = torch.stack([log_gaussian(x, mu[k], Sigma[k]) for k in range(3)], 1)
+    np.testing.assert_allclose(bayes_rule(logs, prior).numpy(), model.posterior(X))
+
+
+def test_the_bernoulli_equation_agrees_on_tensors():
+    model = fit_bernoullis(BITS, T)
+    logs = log_bernoulli(torch.tensor(BITS), torch.tensor(model.mu[2]))
+    np.testing.assert_allclose(logs, model.log_likelihoods(BITS)[:, 2])
