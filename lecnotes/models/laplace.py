@@ -205,26 +205,33 @@ def maximise_evidence(
 ) -> list[Laplace]:
     """Fit the weights and re-estimate α and β, in turn. Returns each round's Gaussian.
 
-    ``alpha`` and ``beta`` are first guesses. For data far from unit scale, a guess of the noise
-    outside 1% to 30% of the targets' spread gives way to 10%, and outputs in different units each
-    get a β of their own. ``standardise=False`` leaves the net's units and the guesses as they are.
+    ``alpha`` and ``beta`` are first guesses. Too little noise threads every case and too much
+    ignores the data, and the search may recover from neither. So for data far from unit scale it
+    also starts from noise of 10% and 50% of each output's spread, and returns the run that ends
+    with the highest evidence. ``standardise=False`` keeps to the guesses and the net's own units.
     """
     positive(alpha=alpha)
     at_least(1, rounds=rounds)
     net = ready_to_descend(net, x, t, steps, standardise)
-    if standardise and (input_units(net) or output_units(net)):
-        beta = _plausible(beta, probe_of(net, x, t, double=True))
-    history = []
-    for _ in range(rounds):
-        net = most_probable(net, x, t, alpha, beta, steps, standardise=False)
-        history.append(Laplace(net, x, t, alpha, beta))
-        alpha, beta = history[-1]._next() or (alpha, beta)  # a perfect fit has nowhere to go
-    return history
+
+    def run(net: nn.Sequential, alpha: float, beta: Any) -> list[Laplace]:
+        history = []
+        for _ in range(rounds):
+            net = most_probable(net, x, t, alpha, beta, steps, standardise=False)
+            history.append(Laplace(net, x, t, alpha, beta))
+            alpha, beta = history[-1]._next() or (alpha, beta)  # a perfect fit has nowhere to go
+        return history
+
+    if not (standardise and (input_units(net) or output_units(net))):
+        return run(net, alpha, beta)
+    runs = (run(net, alpha, guess) for guess in _guesses(beta, probe_of(net, x, t, double=True)))
+    return max(runs, key=lambda history: history[-1].log_evidence())
 
 
-def _plausible(beta: Any, probe: Probe) -> Tensor:
-    """A first β from which the net neither ignores the data nor threads every case."""
+def _guesses(beta: Any, probe: Probe) -> list[Tensor]:
+    """First values of β, with the caller's own unless it is far out for these targets."""
     betas = _for_each_output(beta, probe)
     variance = probe.scale**2 * (float(probe.t.var(0, correction=0).mean()) or 1)
-    noise = (betas * variance) ** -0.5
-    return betas if ((noise >= 0.01) & (noise <= 0.3)).all() else 100 / variance
+    noise = (betas * variance) ** -0.5  # as a share of the spread
+    credible = bool(((noise > 0.003) & (noise < 0.9)).all())
+    return [betas] * credible + [1 / (share**2 * variance) for share in (0.1, 0.5)]

@@ -6,6 +6,8 @@ import pytest
 import torch
 import torch.nn.functional as F
 from scipy import stats
+from sklearn.datasets import load_diabetes
+from sklearn.metrics import r2_score
 from torch.func import functional_call, grad, jacrev
 
 from lecnotes.models import hessian
@@ -85,9 +87,16 @@ def test_outputs_of_very_different_scales_each_get_their_own_noise():
     np.testing.assert_allclose((fit.outputs(U)[0].numpy() - t).std(0), NOISE * scales, rtol=0.2)
 
 
-def test_a_plausible_guess_of_the_noise_is_kept():
-    first = maximise_evidence(mlp([1, 1]), U, 800 * V, 3, 200.0**-2, rounds=1)[0]
-    assert (first.alpha, first.beta) == (3, 200.0**-2)
+def test_the_callers_guess_is_kept_when_it_does_best():
+    t = 800 * (U / U.std() + 0.01 * V)
+    first = maximise_evidence(mlp([1, 1]), U, t, 3, 8.0**-2, rounds=1)[0]
+    assert (first.alpha, first.beta) == (3, 8.0**-2)
+
+
+def test_a_naive_guess_does_not_overfit_noisy_data():
+    x, t = load_diabetes(return_X_y=True, scaled=False)
+    fit = maximise_evidence(mlp([10, 8, 1]), x[:300], t[:300], 1, 1)[-1]
+    assert r2_score(t[300:], fit.predictive(x[300:]).mean) > 0.4
 
 
 def test_standardise_false_leaves_the_weights_in_the_callers_units():
