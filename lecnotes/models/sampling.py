@@ -81,7 +81,7 @@ def leapfrog(
         w = w + epsilon * r
         height, gradient = energy(w)
         r = r - epsilon * gradient
-    r = r + epsilon / 2 * gradient  # the last step is only a half
+    r = r + epsilon / 2 * gradient  # half a step back
     return State(w, height, gradient), r
 
 
