@@ -100,8 +100,7 @@ def tangent_penalty(net: nn.Module, x: Tensor, tangents: Tensor) -> Tensor:
     """Ω: the mean over cases of Σᵣ ‖J uᵣ‖², with J the net's Jacobian."""
 
     def slope(u: Tensor) -> Tensor:
-        _, Ju = jvp(net, (x,), (u,))  # for every case, without forming J
-        return Ju
+        return jvp(net, (x,), (u,))[1]  # J u for all cases, without forming J
 
     slopes = vmap(slope, in_dims=1, randomness="same")(tangents)  # (R, N, L)
     return (slopes**2).sum() / len(x)
