@@ -41,6 +41,7 @@ parts:
     chapters:
       - file: book/reference/map
       - file: book/reference/readers
+      - file: book/reference/own-data
       - file: book/reference/teachers
   - caption: Reference
     chapters:

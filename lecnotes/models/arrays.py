@@ -154,6 +154,8 @@ def logsumexp(a: Array, axis: int = -1, keepdims: bool = False) -> Array:
 
 def log_softmax(a: Array, axis: int = -1) -> Array:
     """a − ln Σ eᵃ along an axis."""
+    if is_tensor(a):  # with the short axis first, torch works on many cases at a time
+        return a.movedim(axis, 0).log_softmax(0).movedim(0, axis)
     return a - logsumexp(a, axis, keepdims=True)
 
 

@@ -25,7 +25,7 @@ from lecnotes.models.scaling import adopt_units
 
 
 class Opinions(NamedTuple):
-    """The gate's logits ``a`` (N, M) and the experts' outputs ``y`` (N, M, L)."""
+    """The gate's logits a (N, M) and the experts' outputs y (N, M, L)."""
 
     a: Array
     y: Array
@@ -88,10 +88,10 @@ def _judged(opinions: Any, t: Any) -> dict[str, Any]:
     t = as_outputs(t, "t", y)
     if outputs > 1 and t.shape[-1] == 1:
         t = one_hot(as_labels(t, "t", outputs, y).reshape(t.shape[:-1]), outputs, y)
-    if t.shape[-2:] != (cases, outputs):
-        raise ValueError(
-            f"There are {outputs} outputs for {cases} cases, but targets of shape {tuple(t.shape)}."
-        )
+    if t.shape[-1] != outputs:
+        raise ValueError(f"t must have shape (cases, {outputs}), not {tuple(t.shape)}.")
+    if t.shape[-2] != cases:
+        raise ValueError(f"There are outputs for {cases} cases, but {t.shape[-2]} targets.")
     return {"opinions": opinions, "t": t}
 
 
@@ -132,6 +132,6 @@ def load(a: Array) -> Array:
 
 @entry(_logits)
 def imbalance(a: Array) -> Array:
-    """M Σᵢ fᵢ Pᵢ, where Pᵢ is the mean of pᵢ. It is 1 if the loads are equal."""
+    """M Σᵢ fᵢ Pᵢ, where Pᵢ is the mean of pᵢ. Equal loads make it 1."""
     M, P = a.shape[-1], softmax(a).mean(-2)
     return M * (load(a) * P).sum(-1)

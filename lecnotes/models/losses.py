@@ -11,8 +11,8 @@ member gets the gradient it would get alone. Shapes are checked, never broadcast
 
 from typing import Any
 
-from lecnotes.models.arrays import Array, cast, is_tensor, log_softmax, take_along
-from lecnotes.models.entry import entry, total
+from lecnotes.models.arrays import Array, cast, is_tensor
+from lecnotes.models.entry import entry
 from lecnotes.models.inputs import NUMPY, as_labels, as_rows, kind_of
 
 
@@ -43,33 +43,29 @@ def _classes(scores: Array, t: Any) -> Array:
     return t
 
 
-def _labelled(logits: Any, t: Any, smoothing: float) -> dict[str, Array]:
-    if not 0 <= smoothing <= 1:
-        raise ValueError(f"smoothing must be from 0 to 1, not {smoothing}.")
-    logits = as_outputs(logits, "logits")
-    if logits.shape[-1] < 2:
-        raise ValueError("cross_entropy needs one output for each class, and at least two.")
-    t = _classes(logits, t)
-    return {"logits": logits, "t": t[None] if t.ndim < logits.ndim - 1 else t}
-
-
 @entry(_real)
 def squared_error(y: Array, t: Array) -> Array:
     """Mean of ‖y − t‖² for outputs (N, L) or (M, N, L)."""
     return ((y - t) ** 2).sum() / y.shape[-2]
 
 
-@entry(_labelled, total)
-def cross_entropy(logits: Array, t: Array, smoothing: float = 0.0) -> Array:
-    """Mean of −ln softmax(logits)[t] for logits (N, K) or (M, N, K) and class numbers.
+def cross_entropy(logits: Any, t: Any, smoothing: float = 0.0) -> Array:
+    """Mean of −ln softmax(logits)[t] for logits (N, K) or (M, N, K) and class numbers, by torch.
 
     ``smoothing`` is the share of each target that is spread evenly over the classes.
     """
-    log_y = log_softmax(logits)
-    error = -take_along(log_y, t[..., None], -1)[..., 0].mean(-1)
-    if smoothing:
-        error = (1 - smoothing) * error - smoothing * log_y.mean((-2, -1))
-    return error
+    from torch.nn import functional
+
+    if not 0 <= smoothing <= 1:
+        raise ValueError(f"smoothing must be from 0 to 1, not {smoothing}.")
+    logits = as_outputs(logits if is_tensor(logits) else as_rows(logits, "logits"), "logits")
+    if logits.shape[-1] < 2:
+        raise ValueError("cross_entropy needs one output for each class, and at least two.")
+    t = _classes(logits, t)
+    if logits.ndim == 3:
+        logits, t = logits.mT, t.expand(logits.shape[:-1])
+    summed = functional.cross_entropy(logits, t, reduction="sum", label_smoothing=smoothing)
+    return summed / t.shape[-1]
 
 
 def error_rate(scores: Any, t: Any) -> Array:

@@ -17,10 +17,11 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from lecnotes.models.arrays import Array, moveaxis, softplus, take_along
+from lecnotes.models.arrays import Array, is_tensor, moveaxis, softplus, split, take_along
 from lecnotes.models.backprop import NumpyNet
 from lecnotes.models.entry import entry, total
 from lecnotes.models.inputs import NUMPY, as_matrix, not_negative, room_for
+from lecnotes.models.losses import as_outputs
 from lecnotes.models.mixture import Mixture
 from lecnotes.models.runtime import on_first_use
 from lecnotes.models.tables import Columns, by_name
@@ -32,9 +33,16 @@ if TYPE_CHECKING:
 __getattr__ = on_first_use(__name__, MDN="lecnotes.models.mdn_net")
 
 
+def _cases_innermost(a: Any) -> dict[str, Array]:
+    """With the cases side by side in memory, work on a few components still fills vector units."""
+    a = as_outputs(a, "a")
+    return {"a": a.mT.contiguous().mT if is_tensor(a) else a}
+
+
+@entry(_cases_innermost)
 def three_heads(a: Array, K: int, L: int, floor: float) -> Mixture:
     """Read a net's outputs a as K components in L dimensions."""
-    a_pi, a_mu, a_sigma = a[..., :K], a[..., K : K + K * L], a[..., K + K * L :]
+    a_pi, a_mu, a_sigma = split(a, [K, K + K * L], axis=-1)
     rows = (*a.shape[:-1], K, -1)  # one row for each component
     least = math.log(floor)
     log_sigma = least + softplus(a_sigma - least)  # σ = floor + exp(a_sigma)
@@ -92,7 +100,7 @@ def variance(mixture: Mixture) -> Array:
     return (mixture.pi * (mixture.sigma**2 + offset**2).sum(-1)).sum(-1)
 
 
-def best(points: Array, scores: Array) -> Array:
+def highest(points: Array, scores: Array) -> Array:
     """Of each case's K points, the one with the highest score."""
     k = scores.argmax(-1)
     return take_along(points, k[..., None, None], -2)[..., 0, :]
@@ -101,7 +109,7 @@ def best(points: Array, scores: Array) -> Array:
 @entry(_mixture)
 def heaviest_mean(mixture: Mixture) -> Array:
     """The mean of the component with the largest πₖ, with shape (N, L)."""
-    return best(mixture.mu, mixture.pi)
+    return highest(mixture.mu, mixture.pi)
 
 
 @entry(_climbers)
@@ -111,4 +119,4 @@ def mode(mixture: Mixture, steps: int = 50) -> Array:
     for _ in range(steps):
         pull = mixture.responsibilities(t)[..., None] / mixture.sigma**2
         t = (pull * mixture.mu).sum(-2) / pull.sum(-2)
-    return best(moveaxis(t, 0, -2), moveaxis(mixture.log_density(t), 0, -1))
+    return highest(moveaxis(t, 0, -2), moveaxis(mixture.log_density(t), 0, -1))

@@ -12,6 +12,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from lecnotes.models.arrays import (
     Array,
     cast,
@@ -22,12 +24,10 @@ from lecnotes.models.arrays import (
     logsumexp,
     softmax,
     take_along,
-    zeros,
 )
 from lecnotes.models.entry import entry
 from lecnotes.models.inputs import as_tensor, at_least, kind_of, room_for
 from lecnotes.models.losses import as_outputs
-from lecnotes.models.runtime import normal_like, seeded, uniform_like
 from lecnotes.models.tables import numbers
 from lecnotes.models.units import Units
 
@@ -88,8 +88,8 @@ class Mixture:
     @entry(_targets)
     def log_joint(self, t: Array) -> Array:
         """ln πₖ + ln N(t | μₖ, σₖ²) for targets (N, L), with shape (N, K)."""
-        z = (t[..., None, :] - self.mu) / self.sigma
-        log_normal = -0.5 * z * z - self.log_sigma - math.log(2 * math.pi) / 2
+        z = (t[..., None, :] - self.mu) / exp(self.log_sigma)
+        log_normal = -0.5 * z**2 - self.log_sigma - math.log(2 * math.pi) / 2
         return log_softmax(self.logits) + log_normal.sum(-1)
 
     def log_density(self, t: Array) -> Array:
@@ -101,13 +101,13 @@ class Mixture:
         return softmax(self.log_joint(t))
 
     def sample(self, count: int = 1, seed: int = 0) -> Array:
-        """``count`` draws from each mixture: (count, L), or (count, N, L) with one for each case."""
+        """``count`` draws from each mixture: (count, L), or (count, N, L) for N cases."""
         at_least(1, count=count)
         room_for("The draws", count * math.prod(self.mu.shape), "Draw fewer.", self.mu.itemsize)
         *cases, _, L = self.mu.shape
-        with seeded(seed):
-            u = uniform_like(zeros((count, *cases, 1), self.logits))
-            z = normal_like(zeros((count, *cases, L), self.mu))
+        rng = np.random.default_rng(seed)
+        u = cast(rng.random((count, *cases, 1)), self.logits)
+        z = cast(rng.normal(size=(count, *cases, L)), self.mu)
         k = (u >= self.pi.cumsum(-1)[..., :-1]).sum(-1)[..., None, None]
         mu, sigma = (take_along(v[None], k, -2)[..., 0, :] for v in (self.mu, self.sigma))
         return mu + sigma * z

@@ -35,7 +35,7 @@ class Dropout(nn.Module):
         if not self.training:
             return h
         mask = torch.rand_like(h) < self.keep  # true with probability keep
-        return h * mask / self.keep
+        return h * (mask / self.keep)
 
 
 class BatchedLinear(nn.Module):
@@ -100,7 +100,8 @@ def mlp(
         at_least(1, **{"Each of sizes": size})
     at_least(1, members=1 if members is None else members)
     hidden = len(sizes) - 2
-    kept = np.ravel(1.0 if keep is None else keep).tolist()
+    keep = 1.0 if keep is None else keep
+    kept = np.ravel(keep).tolist()
     if np.ndim(keep) == 0 and hidden:
         kept = [1.0] + kept * hidden
     if len(kept) != hidden + 1:

@@ -1,4 +1,11 @@
-"""Soft weight sharing: a mixture of Gaussians as the prior on weights, learned with them."""
+"""Soft weight sharing: a mixture of Gaussians as the prior on weights, learned with them.
+
+>>> from lecnotes.models.network import mlp
+>>> net, prior = mlp([2, 4, 1]), WeightPrior(components=3, floor=0.05)
+>>> losses = train_with_sharing(net, prior, [[0, 1], [1, 0]], [1, -1], 0.01, epochs=100)
+>>> len(all_weights(quantise(net, [-1, 0, 1])).unique()) <= 3
+True
+"""
 
 import copy
 import math
@@ -7,6 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from lecnotes.models.entry import entry
 from lecnotes.models.inputs import as_tensor
 from lecnotes.models.losses import squared_error
 from lecnotes.models.mixture import Mixture
@@ -15,8 +23,25 @@ from lecnotes.models.training import train
 
 
 def all_weights(net: nn.Module) -> Tensor:
-    """The weights of ``net`` without its biases: shape (W,), or (M, W) for a batch of nets."""
-    return torch.cat([layer.weight.flatten(-2) for layer in linear_layers(net)], -1)
+    """The weights without the biases: (W,), or (M, W) for a batch of nets."""
+    return torch.cat([m.weight.flatten(-2) for m in linear_layers(net)], -1)
+
+
+def _per_member(values: Any, name: str, mu: Tensor) -> Tensor:
+    values = as_tensor(values, name, mu)
+    if values.min() < 0 or values.shape not in ((), mu.shape[:-1]):
+        raise ValueError(f"{name} must be a number of at least 0, or one for each member.")
+    return values
+
+
+def _weights(self: "WeightPrior", w: Any) -> dict[str, Tensor]:
+    w = as_tensor(w, "w", self.mu)
+    if w.shape[:-1] != self.mu.shape[:-1]:
+        raise ValueError(
+            f"Weights of shape {tuple(w.shape)} do not suit a prior of shape "
+            f"{tuple(self.mu.shape)}. Give the net and the prior the same members."
+        )
+    return {"w": w}
 
 
 class WeightPrior(nn.Module):
@@ -46,41 +71,50 @@ class WeightPrior(nn.Module):
 
     @property
     def sigma(self) -> Tensor:
+        """The components' widths."""
         return (self.floor**2 + self.log_var.exp()).sqrt()
 
     def mixture(self) -> Mixture:
-        """The density, for values of shape (W, 1), or (M, W, 1) with ``members``."""
-        mu, log_sigma = self.mu[..., None, :, None], self.sigma.log()[..., None, :, None]
-        return Mixture(self.logits[..., None, :], mu, log_sigma)
+        """One density for all W weights, as values of shape (W, 1)."""
+        mu, sigma = self.mu[..., None, :, None], self.sigma[..., None, :, None]
+        return Mixture(self.logits[..., None, :], mu, sigma.log())
 
-    def penalty(self, w: Any) -> Tensor:
-        """Ω = −Σⱼ ln p(wⱼ): one number for weights (W,), or one per member for (M, W)."""
-        w = as_tensor(w, "w", self.mu)
-        if w.shape[:-1] != self.mu.shape[:-1]:
-            raise ValueError(
-                f"Weights of shape {tuple(w.shape)} do not suit a prior of shape "
-                f"{tuple(self.mu.shape)}. Give the net and the prior the same members."
-            )
+    @entry(_weights)
+    def penalty(self, w: Tensor) -> Tensor:
+        """Ω = −Σⱼ ln p(wⱼ) for weights (W,), or one for each row of (M, W)."""
         return -self.mixture().log_density(w[..., None]).sum(-1)
 
 
+@entry(lambda prior, strength: {"strength": _per_member(strength, "strength", prior.mu)})
 def train_with_sharing(
-    net: nn.Module, prior: WeightPrior, x: Any, t: Any, strength: Any, **options: Any
+    net: nn.Module,
+    prior: WeightPrior,
+    x: Any,
+    t: Any,
+    strength: Any,
+    **options: Any,
 ) -> list[float]:
-    """Minimise E + λΩ over the net and the prior together. E is half the mean squared error.
+    """Minimise E + λΩ over the net and the prior, with λ the ``strength``.
 
-    The ``strength`` λ is a number, or one for each member. ``options`` go to ``train``.
+    E is half the mean squared error, and ``options`` go to ``train``.
     """
-    lam = _per_member(strength, "strength", prior.mu)
 
     def penalty(_: Tensor) -> Tensor:
         omega = prior.penalty(all_weights(net))
-        return 2 * (lam * omega).sum()  # doubled, as squared_error is 2E
+        return 2 * (strength * omega).sum()  # as squared_error is 2E
 
     def adam(weights: Any, lr: float) -> torch.optim.Optimizer:
-        return torch.optim.Adam([*weights, *prior.parameters()], lr=lr, fused=True)
+        both = [*weights, *prior.parameters()]
+        return torch.optim.Adam(both, lr=lr, fused=True)  # fused is quicker
 
-    return train(net, squared_error, x, t, penalty=penalty, optimizer=adam, **options)
+    options |= {"penalty": penalty, "optimizer": adam}
+    return train(net, squared_error, x, t, **options)
+
+
+def nearest_value(w: Tensor, values: Tensor) -> Tensor:
+    """Each weight moved to the nearest of the allowed values."""
+    distance = (w[..., :, None] - values[..., None, :]).abs()
+    return values.gather(-1, distance.argmin(-1))
 
 
 @torch.no_grad()
@@ -92,13 +126,7 @@ def quantise(net: nn.Module, values: Any) -> nn.Module:
         allowed = as_tensor(values, "values", w)
         if allowed.ndim != w.ndim or allowed.shape[:-1] != w.shape[:-1]:
             raise ValueError(f"values needs one row for each net, not {tuple(allowed.shape)}.")
-        nearest = (w[..., :, None] - allowed[..., None, :]).abs().argmin(-1)
-        layer.weight.copy_(allowed.gather(-1, nearest).view_as(layer.weight))
+        pieces = w.split(max(1, 2**22 // allowed.numel()), -1)
+        rounded = torch.cat([nearest_value(piece, allowed) for piece in pieces], -1)
+        layer.weight.copy_(rounded.view_as(layer.weight))
     return net
-
-
-def _per_member(values: Any, name: str, mu: Tensor) -> Tensor:
-    values = as_tensor(values, name, mu)
-    if values.min() < 0 or values.shape not in ((), mu.shape[:-1]):
-        raise ValueError(f"{name} must be a number of at least 0, or one for each member.")
-    return values

@@ -54,7 +54,7 @@ def _array(values: Any, name: str) -> np.ndarray:
     if array.dtype.kind in "Mm":
         array = _days(array)
     elif array.dtype.kind not in "biuf":
-        known = np.where(missing, None, array.astype(object))
+        known = np.where(missing, np.nan, array.astype(object))
         array = np.array([_number(value, name) for value in known.flat]).reshape(array.shape)
     array = array if array.dtype == np.float32 else array.astype(float, copy=False)
     return np.where(missing, np.nan, array) if np.any(missing) else array

@@ -8,7 +8,7 @@ import numpy as np
 from lecnotes.models.arrays import Array, cast
 from lecnotes.models.inputs import to_numpy
 
-_SAMPLE = 1024
+_SAMPLE = 512
 _BORDER = 16  # this many faint and rare columns are the border of a picture
 
 
@@ -80,7 +80,7 @@ def near_unit_scale(values: Array) -> bool:
 
 
 def typical_rows(values: Array) -> Array:
-    """About a thousand of the cases, always the same ones."""
+    """A few hundred of the cases, always the same ones."""
     if len(values) <= _SAMPLE:
         return values
     return values[np.random.default_rng(0).choice(len(values), _SAMPLE, replace=False)]

@@ -91,3 +91,18 @@ def test_flat_targets_equal_a_column_and_bad_ones_are_refused(error):
 def test_a_width_of_zero_is_refused():
     with pytest.raises(ValueError, match="sigma must be positive"):
         mixture_error(random_opinions(0, 1, 2, 1), [0], sigma=0)
+
+
+@pytest.mark.parametrize("labels", [None, True])
+@pytest.mark.parametrize("members", [None, 2])
+@pytest.mark.parametrize("error", [cooperative_error, expected_error, mixture_error])
+def test_class_numbers_train_a_classifier_as_one_hot_rows_do(error, labels, members):
+    x, t = np.linspace(-1, 1, 9), np.arange(9) // 3
+    make = partial(MixtureOfExperts, 1, 2, 3, classify=True, members=members)
+    numbered = train(make(), error, x, t, epochs=3, labels=labels)
+    assert numbered == pytest.approx(train(make(), error, x, np.eye(3)[t], epochs=3))
+
+
+def test_imbalance_takes_a_list():
+    assert imbalance([[50, 0], [50, 0]]) == pytest.approx(2)
+    assert imbalance([[50, 0], [0, 50]]) == pytest.approx(1)

@@ -102,7 +102,7 @@ def test_the_hand_of_a_straight_and_of_a_bent_arm():
         ([], [], {}, "empty"),
         ([1, 2], [1, np.nan], {}, "NaN"),
         ([1, 2], [1, 2, 3], {}, "numbers of cases differ"),
-        ([1, 2], [1, 2], {"components": 0}, "positive"),
+        ([1, 2], [1, 2], {"components": 0}, "components.*at least 1"),
         ([1, 2], [1, 2], {"floor": 0}, "positive"),
     ],
 )
@@ -118,3 +118,14 @@ def test_data_of_another_width_are_refused():
         predict(net, x[:, 0])
     with pytest.raises(ValueError, match=r"t must have shape \(cases, 2\)"):
         train(net, negative_log_likelihood, x, t[:, 0], epochs=1)
+
+
+@pytest.mark.parametrize("members", [None, 3])
+def test_the_numpy_copy_gives_the_same_answers(members):
+    x, t = np.random.default_rng(0).normal(50, [1, 20], (2, 30, 2))
+    net = MDN(x, t, 5, 3, members=members)
+    copy = net.to_numpy(2)(x)
+    assert isinstance(copy.mu, np.ndarray)
+    for summary in (mean, variance, mode, heaviest_mean, lambda m: m.log_density(t)):
+        expected = summary(predict(net, x))[2 if members else ...]
+        np.testing.assert_allclose(summary(copy), expected, rtol=1e-4)

@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+import scipy.stats
 import torch
 from torch import distributions
 
@@ -58,3 +60,17 @@ def test_bad_targets_are_refused(t, cause):
 def test_parameters_that_would_broadcast_are_refused():
     with pytest.raises(ValueError, match="must have shapes"):
         Mixture(torch.zeros(3), torch.zeros(3), torch.zeros(3))
+
+
+@pytest.mark.parametrize("form", [np.array, torch.tensor])
+def test_samples_follow_each_cases_distribution(form):
+    pi, mu, sigma = np.array([[0.2, 0.8], [0.9, 0.1]]), [[-2.0, 1], [0, 5]], [[0.5, 1], [2, 0.1]]
+    parts = np.log(pi), np.array(mu)[..., None], np.log(sigma)[..., None]
+    mixture = Mixture(*map(form, parts))
+    draws = np.asarray(mixture.sample(20_000, seed=3))
+    assert draws.shape == (20_000, 2, 1)
+    for at in np.linspace(-3, 6, 10):
+        exact = (pi * scipy.stats.norm.cdf(at, mu, sigma)).sum(1)
+        np.testing.assert_allclose((draws[..., 0] < at).mean(0), exact, atol=0.015)
+    assert (mixture.sample(5, 1) == mixture.sample(5, 1)).all()
+    assert (mixture.sample(5, 1) != mixture.sample(5, 2)).all()

@@ -5,8 +5,9 @@ import pytest
 import torch
 from torch import nn
 
+from lecnotes.models import inputs
 from lecnotes.models.losses import cross_entropy, error_rate, squared_error
-from lecnotes.models.network import linear_layers, mlp, predict
+from lecnotes.models.network import Dropout, linear_layers, mlp, predict
 from lecnotes.models.training import train
 
 X, T = [0, 1, 2, 3], [1, 3, 5, 8]
@@ -48,7 +49,6 @@ def test_any_form_of_data_reaches_the_least_squares_line(form):
         ([[1], [1, 2]], [1, 2], "rows of one length"),
         ([[1, 2]], [1], r"shape \(cases, 1\)"),
         (X, np.ones((4, 2)), "targets have shape"),
-        (np.multiply(X, 1000), T, "diverged.*rescale"),
     ],
 )
 def test_bad_data_get_an_error_that_names_the_cause(x, t, cause):
@@ -106,3 +106,79 @@ def test_one_seed_gives_one_result_and_no_global_state_moves():
 
 def test_error_rate_counts_the_wrong_cases():
     assert error_rate([[1, 0], [1, 0], [0, 1], [0, 1]], [[0], [1], [1], [1]]) == 0.25
+
+
+def test_divergence_blames_the_scale_only_when_the_help_is_off():
+    with pytest.raises(FloatingPointError, match=r"diverged.*rescale"):
+        fitted(np.multiply(X, 1000), T, standardise=False)
+    with pytest.raises(FloatingPointError, match=r"learning rate \(now 50\)\.$"):
+        fitted(X, T, lr=50)
+
+
+def test_every_option_of_train_has_its_effect():
+    net, seen = mlp([1, 1]).double(), []
+    w, b = (parameter.item() for parameter in net.parameters())
+    history = train(
+        net,
+        squared_error,
+        [1] * 4,
+        [2] * 4,
+        epochs=3,
+        lr=0.1,
+        batch_size=2,
+        optimizer=torch.optim.SGD,
+        schedule=lambda done: 1 - done,
+        penalty=lambda x: 0.5 * net[0].weight.sum(),
+        after_step=lambda: seen.append(net[0].weight.item()),
+        after_epoch=lambda epoch: seen.append(epoch),
+        progress=lambda epochs: seen.append(epochs) or epochs,
+    )
+    expected, errors = [range(3)], []
+    for step in range(6):
+        rate, miss = 0.1 * (1 - step / 6), w + b - 2
+        errors.append(miss**2 + 0.5 * w)
+        w, b = w - rate * (2 * miss + 0.5), b - rate * 2 * miss
+        expected += [pytest.approx(w)] + [step // 2 + 1] * (step % 2)
+    assert seen == expected
+    assert history == pytest.approx(np.reshape(errors, (3, 2)).mean(1))
+
+
+@pytest.mark.parametrize("form", [list, np.array, torch.tensor])
+@pytest.mark.parametrize("smoothing", [0, 0.2])
+def test_the_losses_take_any_form_and_equal_torchs(form, smoothing):
+    y, t = [[1.0, -2, 0.5], [0, 3, 1]], [2, 0]
+    expected = nn.CrossEntropyLoss(label_smoothing=smoothing)(torch.tensor(y), torch.tensor(t))
+    assert float(cross_entropy(form(y), form(t), smoothing)) == pytest.approx(expected.item())
+    assert squared_error(form([1, 2]), form([[1], [5]])) == 4.5
+
+
+@pytest.mark.parametrize(
+    "loss", [nn.CrossEntropyLoss(), nn.functional.cross_entropy, lambda y, t: cross_entropy(y, t)]
+)
+def test_any_cross_entropy_takes_class_numbers(loss):
+    x, t = np.linspace(-1, 1, 30), np.arange(30)
+    runs = [train(mlp([1, 30]), f, x, t, epochs=3) for f in (loss, cross_entropy)]
+    assert runs[0] == pytest.approx(runs[1])
+
+
+def test_one_keep_probability_serves_every_hidden_layer():
+    net = mlp([3, 4, 5, 1], nn.ReLU(), keep=0.8)
+    assert [getattr(layer, "keep", None) for layer in net if not isinstance(layer, nn.ReLU)] == [
+        *(None, 0.8, None, 0.8, None)
+    ]
+    assert isinstance(mlp([3, 1], keep=0.8)[0], Dropout)
+
+
+@pytest.mark.parametrize("members", [None, 3])
+def test_the_memory_limit_holds(monkeypatch, members):
+    with pytest.raises(ValueError, match="MEMORY_LIMIT"):
+        mlp([50_000, 50_000], members=members)
+    net, x = mlp([1, 200, 1], members=members), np.linspace(0, 1, 500)
+    whole, largest = predict(net, x), []
+    monkeypatch.setattr(inputs, "MEMORY_LIMIT", 1e5)
+    net[0].register_forward_hook(lambda layer, _, h: largest.append(h.nbytes))
+    torch.testing.assert_close(predict(net, x), whole)
+    with pytest.raises(ValueError, match="Set batch_size to"):
+        train(net, squared_error, x, x, epochs=1)
+    train(net, squared_error, x, x, epochs=1, batch_size=40)
+    assert max(largest) <= 1e5

@@ -1,0 +1,247 @@
+"""Data in their own units get the right answer, in those units."""
+
+import copy
+import io
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from sklearn.datasets import load_diabetes
+from torch import nn
+
+from lecnotes.data import mnist, penguins
+from lecnotes.models.convolution import convnet
+from lecnotes.models.dropout import all_thinned, sample_thinned
+from lecnotes.models.experts import (
+    MixtureOfExperts,
+    cooperative_error,
+    expected_error,
+    mixture_error,
+)
+from lecnotes.models.losses import cross_entropy, error_rate, squared_error
+from lecnotes.models.mdn import MDN, heaviest_mean, mean, negative_log_likelihood
+from lecnotes.models.network import mlp, predict
+from lecnotes.models.scaling import bare, input_units, output_units
+from lecnotes.models.soft_sharing import WeightPrior, train_with_sharing
+from lecnotes.models.training import one_cycle, train
+from lecnotes.models.units import near_unit_scale
+from lecnotes.models.weight_decay import train_with_decay
+
+BIRDS = pd.DataFrame(penguins())
+MEASURED = BIRDS.drop(columns="species")
+SPECIES = np.unique(BIRDS["species"], return_inverse=True)[1]
+U = np.linspace(-1, 1, 60)
+WAVE = np.sin(3 * U)
+
+
+def r_squared(y, t):
+    y, t = np.ravel(y), np.ravel(t)
+    return 1 - np.mean((y - t) ** 2) / t.var()
+
+
+def fitted(net, x, t, loss=squared_error, **options):
+    train(net, loss, x, t, **{"epochs": 300, "lr": 0.03} | options)
+    return net
+
+
+def test_penguins_in_grams_and_millimetres():
+    net = fitted(mlp([4, 16, 3]), MEASURED, SPECIES, cross_entropy)
+    assert error_rate(predict(net, MEASURED), SPECIES) == 0
+    x, t = MEASURED.iloc[:, :3], MEASURED["body_mass_g"]
+    assert predict(fitted(mlp([3, 16, 1]), x, t), x).mean() == pytest.approx(t.mean(), rel=0.005)
+
+
+def test_diabetes_matches_least_squares():
+    x, t = load_diabetes(return_X_y=True, scaled=False)
+    X = np.c_[x, np.ones(len(x))]
+    best = r_squared(X @ np.linalg.lstsq(X, t)[0], t)
+    assert r_squared(predict(fitted(mlp([10, 1]), x, t), x), t) == pytest.approx(best, abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("x", "t"),
+    [
+        (2005 + 15 * U, WAVE),
+        (1.7e9 + 100 * U, WAVE),
+        (U, 1e-6 * WAVE),
+        (1e-30 * U, 1e30 * WAVE),
+        (U, 1.7e9 + WAVE),
+        (np.datetime64("2020-01-01T00", "ns") + (U * 1e14).astype("m8[ns]"), WAVE),
+        (np.c_[1e-6 * U, 1e6 * np.cos(40 * U)], WAVE),
+        (np.c_[100 * U, 200 * U, np.full(60, 2020)], WAVE),
+    ],
+)
+def test_a_wave_is_learned_in_any_units(x, t):
+    net = fitted(mlp([np.size(x) // 60, 16, 1]), x, t)
+    assert r_squared(predict(net, x), t) > 0.98
+
+
+@pytest.mark.parametrize("unit", [nn.Tanh, nn.ReLU])
+def test_an_outlying_input_does_not_squash_the_others(unit):
+    net = fitted(mlp([1, 16, 1], unit), np.r_[U, 1e6], np.r_[WAVE, 0], epochs=600)
+    assert r_squared(predict(net, U), WAVE) > 0.95
+
+
+def plain(x, t, loss=squared_error, **options):
+    return predict(fitted(mlp([2, 8, 2], **options), x, t, loss, epochs=30), x)
+
+
+def experts(x, t, loss):
+    return predict(fitted(MixtureOfExperts(2, 3, 2, gate_inputs=1), x, t, loss, epochs=30), x).blend
+
+
+def density(x, t, summary, **options):
+    net = fitted(MDN(x, t, 8, 2, **options), x, t, negative_log_likelihood, epochs=30)
+    return summary(predict(net, x))
+
+
+def penalised(x, t, sharing):
+    net = mlp([2, 8, 2])
+    if sharing:
+        train_with_sharing(net, WeightPrior(3, 0.05), x, t, 0.01, epochs=30)
+    else:
+        train_with_decay(net, x, t, [0.1, 0.1], epochs=30)
+    return predict(net, x)
+
+
+def thinned(x, t):
+    net = fitted(mlp([2, 4, 2], keep=[0.8, 0.5]), x, t, epochs=30)
+    return torch.cat([sample_thinned(net, x, 5), all_thinned(net, x)[0]])
+
+
+MODELS = [
+    plain,
+    partial(plain, loss=nn.MSELoss()),
+    partial(plain, members=3),
+    thinned,
+    *(partial(experts, loss=loss) for loss in (cooperative_error, expected_error, mixture_error)),
+    partial(density, summary=mean),
+    partial(density, summary=heaviest_mean, diagonal=True),
+    partial(density, summary=lambda mixture: mixture.sample(3)),
+    *(partial(penalised, sharing=sharing) for sharing in (False, True)),
+]
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("seed", range(3))
+def test_other_units_change_the_predictions_only_by_those_units(model, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(40, 2))
+    t = np.sin(x @ rng.normal(size=(2, 2))) + rng.normal(0, 0.1, (40, 2))
+    x, t = ((v - v.mean(0)) / v.std(0) for v in (x, t))
+    a, c = 10 ** rng.uniform(-12, 12, (2, 2))
+    b, d = [a, c] * 10 ** rng.uniform(0, 7, (2, 2))
+    moved = (model(a * x + b, c * t + d).double().numpy() - d) / c
+    np.testing.assert_allclose(moved, model(x, t), atol=2e-3)
+
+
+def test_each_epochs_loss_is_in_the_callers_units():
+    net, t = mlp([1, 4, 1]), 4000 + 800 * WAVE
+    history = train(net, squared_error, U, t, epochs=3, lr=0)
+    assert history[-1] == pytest.approx(np.mean((predict(net, U).numpy().ravel() - t) ** 2), 1e-4)
+
+
+def test_a_readers_own_loss_keeps_its_meaning():
+    t = 1e-6 * (5 + np.random.default_rng(0).normal(size=500))
+
+    def pinball(y, t):
+        return torch.maximum(0.9 * (t - y), 0.1 * (y - t)).mean()
+
+    def poisson(y, t):
+        return (y.exp() - t * y).mean()
+
+    options = {"x": np.zeros(500), "schedule": one_cycle, "lr": 0.2}
+    quantile = predict(fitted(mlp([1, 1]), t=t, loss=pinball, **options), [0]).item()
+    assert quantile == pytest.approx(np.quantile(t, 0.9), rel=0.005)
+    counts = np.round(t * 1e7)
+    rate = predict(fitted(mlp([1, 1]), t=counts, loss=poisson, **options), [0]).exp().item()
+    assert rate == pytest.approx(counts.mean(), rel=0.005)
+
+
+@pytest.mark.parametrize("loss", [expected_error, partial(mixture_error, sigma=20_000)])
+def test_experts_on_house_prices(loss):
+    rng = np.random.default_rng(0)
+    area = rng.uniform(40, 260, 300)
+    price = 1e5 + 1000 * area + 4000 * np.maximum(area - 150, 0) + rng.normal(0, 2e4, 300)
+    net = fitted(MixtureOfExperts(1, 2), area, price, loss, epochs=500, lr=0.1)
+    assert np.std(predict(net, area).blend.numpy().ravel() - price) < 23_000
+
+
+def test_each_target_of_an_mdn_has_a_width_in_its_own_units():
+    t = np.random.default_rng(0).normal(size=(600, 2)) * [0.7, 350]
+    x = np.linspace(0, 1, 600)
+    net = fitted(MDN(x, t, [], 1), x, t, negative_log_likelihood)
+    np.testing.assert_allclose(predict(net, [0.5]).sigma.ravel(), [0.7, 350], rtol=0.1)
+
+
+def test_an_mdn_gives_an_outlier_a_component_and_fits_the_rest():
+    x = np.linspace(-1, 1, 300)
+    t = 2 * x + np.random.default_rng(0).normal(0, 0.1, 300)
+    t[100] = 1e6
+    net = fitted(MDN(x, t, 8, 3), x, t, negative_log_likelihood, epochs=400)
+    assert r_squared(heaviest_mean(predict(net, x)), 2 * x) > 0.98
+
+
+def test_data_near_unit_scale_train_as_with_the_help_off():
+    nets = [fitted(mlp([1, 4, 1]), U + 1, WAVE, epochs=5, standardise=on) for on in (True, False)]
+    assert torch.equal(predict(nets[0], U), predict(nets[1], U))
+    assert list(nets[0].state_dict()) == ["0.weight", "0.bias", "2.weight", "2.bias"]
+    assert near_unit_scale(mnist("test")[0])
+    unaided = fitted(mlp([1, 16, 1]), 2005 + 15 * U, WAVE, standardise=False)
+    assert r_squared(predict(unaided, 2005 + 15 * U), WAVE) < 0.1
+
+
+def test_pixels_up_to_255_train_a_convolutional_net():
+    x, t = mnist("fit", 600)
+    net = fitted(convnet([4]), 255 * x, t, cross_entropy, epochs=4, batch_size=50, lr=0.01)
+    assert error_rate(predict(net, 255 * x), t) < 0.12
+    assert input_units(net).scale.shape == (1,)
+
+
+def test_the_units_go_wherever_the_net_goes():
+    x, t = 1.7e9 + 100 * U, 4000 + 800 * WAVE
+    net = fitted(mlp([1, 8, 1]), x, t, epochs=5)
+    y, file, fresh = predict(net, x), io.BytesIO(), mlp([1, 8, 1], seed=1)
+    torch.save(net.state_dict(), file)
+    fresh.load_state_dict(torch.load(io.BytesIO(file.getvalue())))
+    for same in (fresh, copy.deepcopy(net).float()):
+        assert torch.equal(predict(same, x), y)
+    assert torch.equal(net(torch.tensor(x)[:, None]), y)
+    assert torch.equal(net[-1](predict(net[:-1], x)), y)
+    standard = predict(bare(net), input_units(net).standardise(x[:, None]))
+    torch.testing.assert_close(output_units(net).restore(standard), y)
+
+
+def test_training_carries_on_in_the_same_units():
+    x, t = 2005 + 15 * U, 4000 + 800 * WAVE
+    net = fitted(mlp([1, 8, 1]), x, t, epochs=5)
+    before = predict(net, x)
+    assert torch.equal(predict(fitted(net, x[:2], t[:2], epochs=1, lr=0), x), before)
+    assert r_squared(predict(fitted(net, 1e6 * x, 1e6 * t), 1e6 * x), 1e6 * t) > 0.98
+
+
+def test_a_net_that_scales_its_own_data_is_left_alone():
+    class Own(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.inner = mlp([1, 16, 1])
+
+        def forward(self, x):
+            return 4000 + 800 * self.inner((x - 2005) / 15)
+
+    x, t = 2005 + 15 * U, 4000 + 800 * WAVE
+    assert r_squared(predict(fitted(Own(), x, t), x), t) > 0.98
+
+
+def test_columns_are_matched_by_name():
+    x, t = MEASURED.iloc[:, :3], MEASURED["body_mass_g"]
+    net = fitted(mlp([3, 4, 1]), x, t, epochs=2)
+    assert torch.equal(predict(net, BIRDS.iloc[:, ::-1]), predict(net, x.to_numpy()))
+    with pytest.raises(ValueError, match=r"lacks the columns.*bill_depth_mm"):
+        predict(net, x.drop(columns="bill_depth_mm"))
+    mdn = MDN(x, t, 4, 2)
+    expected = predict(mdn, x).mu
+    assert torch.equal(predict(mdn, x.iloc[:, ::-1]).mu, expected)
+    np.testing.assert_allclose(mdn.to_numpy()(x.iloc[:, ::-1]).mu, expected, rtol=1e-5)
