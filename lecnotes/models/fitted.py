@@ -50,7 +50,9 @@ def rounding_noise(x: np.ndarray, spread: np.ndarray) -> np.ndarray:
     rows = few_rows(x)
     sizes = np.sort(np.abs(rows), axis=0)
     large = sizes[len(sizes) * 9 // 10]  # an outlier's rounding is no concern of the others
-    relative = np.where(_fit_in(22, rows), EPS, precision(rows))  # round numbers are exact
+    counts = (rows == rows.round()).all(0) & (sizes[-1] < 2**24)
+    exact = counts | _fit_in(22, rows)  # round numbers fit float32 without having been rounded
+    relative = np.where(exact, EPS, np.maximum(precision(rows) / 4, EPS))
     return np.minimum(relative * np.where(large, large, sizes[-1]) / spread + EPS, 1e-3)
 
 

@@ -98,7 +98,7 @@ class _GaussianParameters(NamedTuple):
     Sigma: np.ndarray
 
 
-class Gaussians(Fitted, _GaussianParameters):  # type: ignore[misc]
+class Gaussians(Fitted, _GaussianParameters):
     """One Gaussian for each class: ``prior`` (K,), ``mu`` (K, D) and ``Sigma`` (K, D, D)."""
 
     redundant: tuple[int, ...] = ()
@@ -155,7 +155,7 @@ class _BernoulliParameters(NamedTuple):
     mu: np.ndarray
 
 
-class Bernoullis(Fitted, _BernoulliParameters):  # type: ignore[misc]
+class Bernoullis(Fitted, _BernoulliParameters):
     """Naive Bayes for binary inputs: ``prior`` (K,), and ``mu`` (K, D) = P(x_j = 1 | class k)."""
 
     def log_likelihoods(self, x: Any) -> np.ndarray:
@@ -228,11 +228,11 @@ def _redundant(x: np.ndarray, covariance: str) -> tuple[int, ...]:
     copies = np.unique(x[:, ~constant], axis=1).shape[1] < (~constant).sum()
     if covariance == "diagonal" or (covariance == "separate" and copies):
         return tuple(np.flatnonzero(constant).tolist())
-    R = np.linalg.qr((Z - Z.mean(0)) / len(x) ** 0.5, mode="r")
+    R: Array = np.linalg.qr((Z - Z.mean(0)) / len(x) ** 0.5, mode="r")
     noise = rounding_noise(x, units.scale)
     kept: list[int] = []
     dual = np.empty((0, len(R)))  # gives a column as a sum of the kept ones
-    for j in np.flatnonzero(~constant):
+    for j in np.flatnonzero(~constant).tolist():
         shares = dual @ R[:, j]
         shares += dual @ (R[:, j] - R[:, kept] @ shares)
         rest = R[:, j] - R[:, kept] @ shares

@@ -36,7 +36,7 @@ class _Weights(NamedTuple):
     b: np.ndarray
 
 
-class Linear(Fitted, _Weights):  # type: ignore[misc]
+class Linear(Fitted, _Weights):
     """The model y = wᵀx + b, with ``w`` (D,), or (D, L) for L outputs. Call it to predict.
 
     It unpacks as ``w, b``. A fit to a table finds its columns by name. A fit to the powers of

@@ -38,7 +38,8 @@ class Powers:
     def hold_in(self, x: np.ndarray) -> np.ndarray:
         """For each case, whether its columns are still powers of the first."""
         powers = x[:, self.columns]
-        return _equal_power(powers, powers[:, :1], np.arange(1, len(self.columns) + 1)).all(1)
+        equal = _equal_power(powers, powers[:, :1], np.arange(1, len(self.columns) + 1))
+        return np.logical_and.reduce(equal, axis=1)
 
 
 def find_powers(x: np.ndarray) -> list[Powers]:

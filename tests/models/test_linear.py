@@ -233,3 +233,9 @@ def test_the_equations_agree_on_tensors():
     np.testing.assert_allclose(theta, np.vstack(ridge(X, T, 0.3)))
     path = unwrap(gradient_descent)(torch.sin, torch.tensor(X[0]), 0.1, 5)
     np.testing.assert_allclose(path, gradient_descent(np.sin, X[0], 0.1, 5))
+
+
+def test_a_small_difference_between_large_counts_is_not_taken_for_rounding():
+    before, born = 10**7 + 999 * STEPS**2, STEPS % 2
+    x = np.column_stack([before, before + born])
+    np.testing.assert_allclose(ridge(x, born).w, [-1, 1])
