@@ -18,5 +18,6 @@ Part V. Deep generative models
     ``rbm``, ``enumeration``, ``ais``, ``dbn``, ``wake_sleep``
 
 The shared core
-    ``arrays``, ``entry``, ``inputs``, ``tables``, ``units``, ``runtime``, ``stochastic``
+    ``arrays``, ``entry``, ``inputs``, ``tables``, ``units``, ``scaling``, ``objective``,
+    ``fitted``, ``design``, ``powers``, ``trees``, ``stochastic``, ``blocks``, ``runtime``
 """
