@@ -2,20 +2,54 @@
 
     p(v, h) = exp(−E(v, h)) / Z,    E(v, h) = −a·v − b·h − vᵀWh.
 
-States are rows: ``v`` is (N, D) and ``h`` is (N, H).
+States are rows: ``v`` is (N, D) and ``h`` is (N, H). The parameters may be numpy arrays or
+tensors, and results are of their kind. A method such as ``rbm.p_hidden(v)`` converts and checks
+``v``, and then calls the equation ``p_hidden(rbm, v)``.
+
+>>> rbm = RBM(W=[[2.0], [2.0]], a=[0.0, 0.0], b=[-2.0])
+>>> rbm.p_hidden([[0, 0], [1, 1]]).round(2).tolist()
+[[0.12], [0.88]]
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-import torch
-import torch.nn.functional as F
-from torch import Tensor
+import numpy as np
 
-from lecnotes.models.runtime import seeded
-from lecnotes.models.stochastic import as_states, ascend, bernoulli, categorical, working_dtype
-from lecnotes.models.training import Progress
+from lecnotes.models.arrays import Array, cast, concat, sigmoid, softmax, softplus, zeros
+from lecnotes.models.inputs import (
+    as_tensor,
+    at_least,
+    kind_of,
+    not_negative,
+    room_for,
+    same_length,
+    to_numpy,
+)
+from lecnotes.models.runtime import Progress, seeded
+from lecnotes.models.stochastic import (
+    as_states,
+    bernoulli,
+    categorical,
+    copy_as,
+    detached,
+    in_blocks,
+    matching_biases,
+    move,
+    room_for_states,
+    run_epochs,
+    untie,
+    working_dtype,
+)
+from lecnotes.models.tables import Columns, by_name, column_names
+from lecnotes.models.units import typical_rows
+
+Sampled = tuple[list[Array], Array, Array]
+"""An estimate of the gradient for W, a and b, and the chains' last v and p(h | v)."""
 
 
 @dataclass
@@ -23,100 +57,142 @@ class RBM:
     """Weights ``W`` (D, H), visible biases ``a`` (D,) and hidden biases ``b`` (H,).
 
     The last ``classes`` visible units are label units: exactly one of them is on.
+    ``columns`` names the visible units, if they came from a table.
     """
 
-    W: Tensor
-    a: Tensor
-    b: Tensor
+    W: Array
+    a: Array
+    b: Array
     classes: int = 0
-    check: bool = True  # inner loops, whose states are known to be sound, turn this off
+    columns: Columns = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
+        kinds = {str(getattr(p, "dtype", "")) for p in self.parameters()}
+        if len(kinds) > 1 or "float" not in kinds.pop() or hasattr(self.W, "columns"):
+            like = kind_of(*self.parameters())
+            self.W, self.a, self.b = (as_tensor(getattr(self, p), p, like) for p in "Wab")
         if self.W.shape != (*self.a.shape, *self.b.shape) or self.W.ndim != 2:
             shapes = ", ".join(str(tuple(p.shape)) for p in self.parameters())
             raise ValueError(f"W, a and b must have shapes (D, H), (D,) and (H,), not {shapes}.")
         if not 0 <= self.classes < len(self.a):
             raise ValueError(f"classes must be from 0 to {len(self.a) - 1}, not {self.classes}.")
 
-    def energy(self, v: Any, h: Any) -> Tensor:
-        """E(v, h) for each pair of rows."""
+    def energy(self, v: Any, h: Any) -> Array:
+        """E(v, h) for each pair of rows. A single row is paired with all of the other's."""
         v, h = self.as_visible(v), self.as_hidden(h)
-        return -v @ self.a - h @ self.b - (v @ self.W * h).sum(-1)
+        if 1 in (len(v), len(h)):
+            self._room_for(len(v))
+            return energy(self, v, h)
+        same_length(v=v, h=h)
+        return in_blocks(partial(energy, self), v, h, width=len(self.b))
 
-    def free_energy(self, v: Any) -> Tensor:
+    def free_energy(self, v: Any) -> Array:
         """F(v) = −ln Σₕ exp(−E(v, h)), so that p(v) = exp(−F(v)) / Z."""
-        v = self.as_visible(v)
-        return -v @ self.a - F.softplus(v @ self.W + self.b, threshold=40).sum(-1)
+        return in_blocks(partial(free_energy, self), self.as_visible(v), width=len(self.b))
 
-    def p_hidden(self, v: Any) -> Tensor:
+    def p_hidden(self, v: Any) -> Array:
         """p(hⱼ = 1 | v) = σ(b + Wᵀv)ⱼ."""
-        return F.linear(self.as_visible(v), self.W.T, self.b).sigmoid_()
+        v = self.as_visible(v)
+        self._room_for(len(v))
+        return p_hidden(self, v)
 
-    def p_visible(self, h: Any) -> Tensor:
+    def p_visible(self, h: Any) -> Array:
         """p(vᵢ = 1 | h) = σ(a + Wh)ᵢ, with a softmax for any label units."""
-        logits = F.linear(self.as_hidden(h), self.W, self.a)
-        p = logits.sigmoid()
-        if self.classes:
-            p[..., -self.classes :] = logits[..., -self.classes :].softmax(-1)
-        return p
+        h = self.as_hidden(h)
+        self._room_for(len(h))
+        return p_visible(self, h)
 
-    def sample_hidden(self, v: Any) -> Tensor:
+    def sample_hidden(self, v: Any) -> Array:
         """A draw from p(h | v)."""
         return bernoulli(self.p_hidden(v))
 
-    def sample_visible(self, h: Any) -> Tensor:
+    def sample_visible(self, h: Any) -> Array:
         """A draw from p(v | h)."""
-        p = self.p_visible(h)
-        v = bernoulli(p)
-        if self.classes:
-            v[..., -self.classes :] = categorical(p[..., -self.classes :])
-        return v
+        h = self.as_hidden(h)
+        self._room_for(len(h))
+        return sample_visible(self, h)
 
-    def gibbs(self, v: Any, steps: int = 1) -> Tensor:
+    def gibbs(self, v: Any, steps: int = 1) -> Array:
         """Alternating Gibbs sampling, one chain per row. Use ``seeded`` to repeat it."""
-        if steps < 0:
-            raise ValueError(f"steps must be at least 0, not {steps}.")
+        at_least(0, steps=steps)
         v = self.as_visible(v)
-        for _ in range(steps):
-            v = self.sample_visible(self.sample_hidden(v))
-        return v
+        self._room_for(len(v))
+        return gibbs(self, v, steps)
 
-    def as_visible(self, v: Any) -> Tensor:
+    def as_visible(self, v: Any) -> Array:
         """``v`` as rows of visible states."""
-        return as_states(v, "v", self.W, len(self.a)) if self.check else v
+        return as_states(by_name(v, self.columns, "v"), "v", self.W, len(self.a))
 
-    def as_hidden(self, h: Any) -> Tensor:
+    def as_hidden(self, h: Any) -> Array:
         """``h`` as rows of hidden states."""
-        return as_states(h, "h", self.W, len(self.b)) if self.check else h
+        return as_states(h, "h", self.W, len(self.b))
 
-    def parameters(self) -> list[Tensor]:
+    def parameters(self) -> list[Array]:
         """W, a and b: the order in which their gradients are listed too."""
         return [self.W, self.a, self.b]
 
-    def to(self, dtype: torch.dtype, check: bool = True) -> "RBM":
-        """A copy in the given precision."""
-        W, a, b = (p.to(dtype, copy=True) for p in self.parameters())
-        return replace(self, W=W, a=a, b=b, check=check)
+    def to(self, dtype: Any) -> RBM:
+        """A copy in the given precision: of tensors for torch's dtypes, else of numpy arrays."""
+        return self._mapped(partial(copy_as, dtype=dtype))
+
+    def _mapped(self, function: Callable[[Array], Array]) -> RBM:
+        return replace(self, W=function(self.W), a=function(self.a), b=function(self.b))
+
+    def _room_for(self, cases: int) -> None:
+        room_for_states(cases, max(self.W.shape), self.W)
 
 
-def new_rbm(v: Any, hidden: int, *, classes: int = 0, seed: int = 0) -> RBM:
-    """An untrained RBM for data ``v``: small weights, and biases that match each unit's mean."""
-    if hidden < 1:
-        raise ValueError(f"hidden must be at least 1, not {hidden}.")
-    v = as_states(v, "v")
-    with seeded(seed):
-        W = 0.01 * torch.randn(v.shape[-1], hidden).to(v)
-    return RBM(W, v.mean(0).logit(eps=1e-3), v.new_zeros(hidden), classes)
+def energy(rbm: RBM, v: Array, h: Array) -> Array:
+    """E(v, h) = −a·v − b·h − vᵀWh."""
+    return -v @ rbm.a - h @ rbm.b - (v @ rbm.W * h).sum(1)
 
 
-def contrast(v: Tensor, h: Tensor, v_model: Tensor, h_model: Tensor) -> list[Tensor]:
-    """⟨vhᵀ⟩, ⟨v⟩ and ⟨h⟩ over the data, minus the same over the model's samples."""
-    both_v = torch.cat([v, v_model])
-    signed_h = torch.cat([h / len(v), h_model / -len(v_model)])
-    return [both_v.T @ signed_h, v.mean(0) - v_model.mean(0), signed_h.sum(0)]
+def free_energy(rbm: RBM, v: Array) -> Array:
+    """F(v) = −a·v − Σⱼ ln(1 + exp zⱼ)."""
+    z = v @ rbm.W + rbm.b
+    return -v @ rbm.a - softplus(z).sum(1)
 
 
-def centred_contrast(v: Tensor, h: Tensor, v_model: Tensor, h_model: Tensor) -> list[Tensor]:
+def p_hidden(rbm: RBM, v: Array) -> Array:
+    """p(hⱼ = 1 | v) = σ(zⱼ)."""
+    return sigmoid(v @ rbm.W + rbm.b)
+
+
+def p_visible(rbm: RBM, h: Array) -> Array:
+    """p(vᵢ = 1 | h) = σ(uᵢ), with a softmax for any label units."""
+    u = h @ rbm.W.T + rbm.a
+    if not rbm.classes:
+        return sigmoid(u)
+    n = len(rbm.a) - rbm.classes
+    return concat([sigmoid(u[:, :n]), softmax(u[:, n:])], 1)
+
+
+def sample_visible(rbm: RBM, h: Array) -> Array:
+    """A draw from p(v | h)."""
+    p = p_visible(rbm, h)
+    v = bernoulli(p)
+    if rbm.classes:  # exactly one label unit is on
+        v[:, -rbm.classes :] = categorical(p[:, -rbm.classes :])
+    return v
+
+
+def gibbs(rbm: RBM, v: Array, steps: int = 1) -> Array:
+    """Alternating Gibbs sampling, with one chain in each row of v."""
+    for _ in range(steps):
+        h = bernoulli(p_hidden(rbm, v))
+        v = sample_visible(rbm, h)
+    return v
+
+
+def contrast(v: Array, h: Array, v_model: Array, h_model: Array) -> list[Array]:
+    """⟨vhᵀ⟩, ⟨v⟩ and ⟨h⟩ over the data, minus the same over the model."""
+    dW = v.T @ (h / len(v)) - v_model.T @ (h_model / len(v_model))
+    da = v.mean(0) - v_model.mean(0)
+    db = h.mean(0) - h_model.mean(0)
+    return [dW, da, db]
+
+
+def centred_contrast(v: Array, h: Array, v_model: Array, h_model: Array) -> list[Array]:
     """The same step, taken as if each unit were measured from its mean over the data.
 
     The energy −(v − μ)ᵀW(h − λ) − a′·v − b′·h is the same model, with a = a′ − Wλ and
@@ -127,31 +203,74 @@ def centred_contrast(v: Tensor, h: Tensor, v_model: Tensor, h_model: Tensor) -> 
     return [dW, da - dW @ lam, db - mu @ dW]
 
 
+def cd_gradient(
+    rbm: RBM,
+    v: Array,
+    start: Array = None,
+    k: int = 1,
+    mean_field: bool = False,
+    contrast: Callable[..., list[Array]] = contrast,
+) -> Sampled:
+    """The gradient as k Gibbs steps estimate it, and where the chains end."""
+    p_data = p_hidden(rbm, v)
+    h = bernoulli(p_data if start is None else start)
+    for _ in range(k - 1):
+        h = bernoulli(p_hidden(rbm, sample_visible(rbm, h)))
+    v_model = p_visible(rbm, h) if mean_field else sample_visible(rbm, h)
+    p_model = p_hidden(rbm, v_model)
+    return contrast(v, p_data, v_model, p_model), v_model, p_model
+
+
+def rbm_step(
+    rbm: RBM,
+    v: Array,
+    start: Array,
+    velocity: list[Array],
+    lr: float,
+    decay: float,
+    estimate: Callable[..., Sampled] = cd_gradient,
+) -> Array:
+    """Learn from the minibatch v, and return where the chains end."""
+    (dW, da, db), _, end = estimate(rbm, v, start)
+    move(rbm.W, dW, velocity[0], lr, decay)
+    move(rbm.a, da, velocity[1], lr, decay=0)
+    move(rbm.b, db, velocity[2], lr, decay=0)
+    return end
+
+
+def new_rbm(v: Any, hidden: int, *, classes: int = 0, seed: int = 0) -> RBM:
+    """An untrained RBM for data ``v``: small weights, and biases that match each unit's mean.
+
+    Its parameters are tensors.
+    """
+    import torch
+
+    at_least(1, hidden=hidden)
+    data = as_states(v, "v")
+    room_for("The weights", data.shape[1] * hidden, "Use fewer hidden units.", data.dtype.itemsize)
+    with seeded(seed):
+        W = 0.01 * torch.randn(data.shape[1], hidden).to(data)
+    return RBM(W, matching_biases(data), zeros(hidden, data), classes, columns=column_names(v))
+
+
 def contrastive_divergence(
     rbm: RBM,
     v: Any,
     k: int = 1,
-    start: Tensor | None = None,
+    start: Any = None,
     mean_field: bool = False,
     centred: bool = False,
-) -> tuple[list[Tensor], Tensor, Tensor]:
+) -> Sampled:
     """An estimate of the gradient of ⟨ln p(v)⟩, and the chains' last v and p(h | v).
 
     The chains take ``k`` Gibbs steps from the data (CD-k), or from the hidden
     probabilities ``start`` that the last call ended with (persistent CD). With
     ``mean_field`` the last step keeps the visible probabilities, as suits grey pixels.
     """
-    if k < 1:
-        raise ValueError(f"k must be at least 1, not {k}.")
-    v = rbm.as_visible(v)
-    p_data = rbm.p_hidden(v)
-    h = bernoulli(p_data if start is None else start)
-    for _ in range(k - 1):
-        h = rbm.sample_hidden(rbm.sample_visible(h))
-    v_model = rbm.p_visible(h) if mean_field else rbm.sample_visible(h)
-    p_model = rbm.p_hidden(v_model)
-    step = centred_contrast if centred else contrast
-    return step(v, p_data, v_model, p_model), v_model, p_model
+    at_least(1, k=k)
+    v, start = rbm.as_visible(v), None if start is None else rbm.as_hidden(start)
+    rbm._room_for(len(v) if start is None else max(len(v), len(start)))
+    return cd_gradient(rbm, v, start, k, mean_field, centred_contrast if centred else contrast)
 
 
 def train_rbm(
@@ -163,34 +282,69 @@ def train_rbm(
     persistent: bool = False,
     mean_field: bool = False,
     centred: bool = False,
-    lr: float = 0.05,
+    lr: float | None = None,
     warm_up: float = 0.0,
     decay: float = 0.0,
     batch_size: int = 100,
-    dtype: torch.dtype | None = None,
+    dtype: Any = None,
     after_epoch: Callable[[int], object] | None = None,
     progress: Progress = iter,
     seed: int = 0,
 ) -> RBM:
     """Train ``rbm`` in place by CD-k or persistent CD, and return it.
 
+    ``lr`` is by default 0.05, or less where persistent chains could not keep up with that.
     ``dtype`` is the precision of the chains, by default ``working_dtype``. See also ``ascend``.
     """
-    dtype = dtype or working_dtype(rbm.W)
-    data = rbm.as_visible(v).to(dtype)
-    start: Tensor | None = None
+    at_least(1, k=k, batch_size=batch_size)
+    data = detached(rbm.as_visible(v))
+    rbm.columns = rbm.columns or column_names(v)
+    rbm._room_for(min(batch_size, len(data)))
+    if lr is None:
+        lr = min(0.05, _rate_for_chains(data, len(rbm.b), centred)) if persistent else 0.05
+    not_negative(lr=lr, decay=decay)
+    untie(rbm)
+    learner = rbm._mapped(detached)
+    velocity = [zeros(p.shape, p) for p in learner.parameters()]
+    rule = centred_contrast if centred else contrast
+    estimate = partial(cd_gradient, k=k, mean_field=mean_field, contrast=rule)
+    precision = dtype or working_dtype(rbm.W)
+    if precision != rbm.W.dtype:
+        data, estimate = copy_as(data, precision), partial(_in_precision_of_data, estimate)
+    start = None
 
-    def gradient(rows: Tensor | slice, done: float) -> list[Tensor]:
+    def step(rows: Array, done: float, share: float) -> None:
         nonlocal start
-        working = rbm.to(dtype, check=False)
-        estimate, _, end = contrastive_divergence(
-            working, data[rows], k, start, mean_field, centred
-        )
+        end = rbm_step(learner, data[rows], start, velocity, share * lr, decay, estimate)
         start = end if persistent else None
-        return estimate
 
-    ascend(
-        rbm.parameters(), gradient, len(data), epochs=epochs, lr=lr, warm_up=warm_up, decay=decay,
+    run_epochs(
+        step, learner.parameters(), len(data), epochs=epochs, lr=lr, warm_up=warm_up,
         batch_size=batch_size, after_epoch=after_epoch, progress=progress, seed=seed,
     )  # fmt: skip
     return rbm
+
+
+def _in_precision_of_data(
+    estimate: Callable[..., Sampled], rbm: RBM, v: Array, start: Array
+) -> Sampled:
+    gradient, v_model, p_model = estimate(rbm.to(v.dtype), v, start)
+    return [cast(g, rbm.W) for g in gradient], v_model, p_model
+
+
+def _rate_for_chains(v: Array, hidden: int, centred: bool) -> float:
+    """A rate at which the model changes no faster than persistent chains can follow it.
+
+    A step moves the energy by more when there are more hidden units, and when more pixels vary
+    together, as the top eigenvalue of ⟨vvᵀ⟩ measures. Chains that lag behind make the next steps
+    overshoot, and the weights swing ever wider. The factor and the power are empirical, from
+    100 and 500 hidden units on MNIST and Fashion-MNIST.
+    """
+    rows = to_numpy(typical_rows(v))
+    rows = rows - rows.mean(0) if centred else rows
+    direction, eigenvalue = np.random.default_rng(0).standard_normal(rows.shape[1]), 0.0
+    for _ in range(20):
+        direction = rows @ direction @ rows / len(rows)
+        eigenvalue = max(float(np.linalg.norm(direction)), 1e-9)
+        direction /= eigenvalue
+    return 1.6 / (hidden * eigenvalue) ** (2 / 3)
