@@ -107,7 +107,7 @@ def _independent(Z: np.ndarray, root: np.ndarray, noise: np.ndarray) -> tuple[np
     _, s, V = np.linalg.svd(square, full_matrices=False)
     blur = np.linalg.norm(V * noise, axis=1) + EPS * s[0]
     real = s > (4 + (D / N) ** 0.5) * blur
-    error = blur[~real].max(initial=EPS)
+    error = 2 * s[~real].max(initial=EPS * s[0])
     s, blur, basis = s[real], blur[real], V[real].T
     if not root.any() or not real.any():
         return Z @ (basis / s), 0 * s, blur / s, basis / s
