@@ -68,14 +68,11 @@ Maker = Callable[..., nn.Module]
 def layers(
     sizes: Sequence[int],
     activation: Maker,
-    keep: Sequence[float],
     linear: Maker = nn.Linear,
 ) -> nn.Sequential:
     """A matrix and its biases from each layer to the next."""
-    stack: list[nn.Module] = []
-    for (n_in, n_out), kept in zip(pairwise(sizes), keep, strict=True):
-        if kept != 1:
-            stack.append(Dropout(kept))
+    stack = []
+    for n_in, n_out in pairwise(sizes):
         stack += [linear(n_in, n_out), activation()]
     return nn.Sequential(*stack[:-1])  # the outputs get no activation
 
@@ -112,7 +109,10 @@ def mlp(
         activation = partial(copy.deepcopy, activation)
     linear: Maker = partial(BatchedLinear, members) if members else nn.Linear
     with seeded(seed):
-        net = layers(sizes, activation, kept, linear)
+        net = layers(sizes, activation, linear)
+    for depth in reversed(range(len(kept))):
+        if kept[depth] != 1:
+            net.insert(2 * depth, Dropout(kept[depth]))
     net.register_load_state_dict_pre_hook(adopt_units)
     return net
 
