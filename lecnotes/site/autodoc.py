@@ -4,6 +4,7 @@ The outline is read from the source, so that a build which keeps the page never 
 """
 
 import ast
+import inspect
 import re
 from typing import Any
 
@@ -88,12 +89,14 @@ def api(chapters: list[Chapter]) -> str:
     return "\n\n".join(blocks)
 
 
-def _skip_tuple_field(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bool | None:
-    """A named tuple's signature lists its fields, and their stock descriptions add nothing."""
-    return str(getattr(member, "__doc__", "")).startswith("Alias for field number") or None
+def _skip_foreign(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bool | None:
+    """Leave out what other libraries write into our classes. A signature lists the fields."""
+    is_field = str(getattr(member, "__doc__", "")).startswith("Alias for field number")
+    is_added = inspect.isfunction(member) and not str(member.__module__).startswith("lecnotes")
+    return is_field or is_added or None
 
 
 def connect(app: Sphinx) -> None:
     """Register with Sphinx."""
     app.setup_extension("sphinx.ext.autodoc")
-    app.connect("autodoc-skip-member", _skip_tuple_field)
+    app.connect("autodoc-skip-member", _skip_foreign)
