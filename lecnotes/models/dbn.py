@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Layer:
-    """Directed connections ``W`` (inputs, outputs) into binary units with biases ``b``."""
+    """Arrows ``W`` (inputs, outputs) into binary units with biases ``b``."""
 
     W: Array
     b: Array
@@ -268,7 +268,7 @@ def dream(
     return arrays.stack(pictures)
 
 
-def copy_rbms(rbms: Sequence[RBM], layers: Sequence[nn.Linear]) -> None:
+def copy_rbms(rbms: Sequence[RBM], layers: Sequence[Any]) -> None:
     """Make each hidden layer compute the upward pass of its RBM."""
     for rbm, layer in zip(rbms, layers, strict=True):
         layer.weight.data[:] = rbm.W.T

@@ -18,8 +18,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from lecnotes.models.arrays import Array, cast, concat, sigmoid, softmax, softplus, zeros
 from lecnotes.models.inputs import (
     as_tensor,
@@ -28,7 +26,6 @@ from lecnotes.models.inputs import (
     not_negative,
     room_for,
     same_length,
-    to_numpy,
 )
 from lecnotes.models.runtime import Progress, seeded
 from lecnotes.models.stochastic import (
@@ -46,7 +43,6 @@ from lecnotes.models.stochastic import (
     working_dtype,
 )
 from lecnotes.models.tables import Columns, by_name, column_names
-from lecnotes.models.units import typical_rows
 
 Sampled = tuple[list[Array], Array, Array]
 """An estimate of the gradient for W, a and b, and the chains' last v and p(h | v)."""
@@ -227,14 +223,15 @@ def rbm_step(
     start: Array,
     velocity: list[Array],
     lr: float,
+    momentum: float,
     decay: float,
     estimate: Callable[..., Sampled] = cd_gradient,
 ) -> Array:
     """Learn from the minibatch v, and return where the chains end."""
     (dW, da, db), _, end = estimate(rbm, v, start)
-    move(rbm.W, dW, velocity[0], lr, decay)
-    move(rbm.a, da, velocity[1], lr, decay=0)
-    move(rbm.b, db, velocity[2], lr, decay=0)
+    move(rbm.W, dW, velocity[0], lr, momentum, decay)
+    move(rbm.a, da, velocity[1], lr, momentum)
+    move(rbm.b, db, velocity[2], lr, momentum)
     return end
 
 
@@ -283,6 +280,7 @@ def train_rbm(
     mean_field: bool = False,
     centred: bool = False,
     lr: float | None = None,
+    momentum: float | None = None,
     warm_up: float = 0.0,
     decay: float = 0.0,
     batch_size: int = 100,
@@ -293,15 +291,21 @@ def train_rbm(
 ) -> RBM:
     """Train ``rbm`` in place by CD-k or persistent CD, and return it.
 
-    ``lr`` is by default 0.05, or less where persistent chains could not keep up with that.
+    By default ``lr`` is 0.05 and ``momentum`` is 0.9. Persistent CD, unless it is given an ``lr``,
+    takes steps of 0.2 with no momentum. Its chains already lag behind the model, and with the lag
+    of momentum too the steps overshoot, and the weights can swing ever wider.
     ``dtype`` is the precision of the chains, by default ``working_dtype``. See also ``ascend``.
     """
     at_least(1, k=k, batch_size=batch_size)
     data = detached(rbm.as_visible(v))
     rbm.columns = rbm.columns or column_names(v)
     rbm._room_for(min(batch_size, len(data)))
+    if momentum is None:
+        momentum = 0.0 if persistent and lr is None else 0.9
+    if not 0 <= momentum < 1:
+        raise ValueError(f"momentum must be at least 0 and below 1, not {momentum}.")
     if lr is None:
-        lr = min(0.05, _rate_for_chains(data, len(rbm.b), centred)) if persistent else 0.05
+        lr = 0.2 * (1 - momentum) if persistent else 0.05
     not_negative(lr=lr, decay=decay)
     untie(rbm)
     learner = rbm._mapped(detached)
@@ -315,7 +319,7 @@ def train_rbm(
 
     def step(rows: Array, done: float, share: float) -> None:
         nonlocal start
-        end = rbm_step(learner, data[rows], start, velocity, share * lr, decay, estimate)
+        end = rbm_step(learner, data[rows], start, velocity, share * lr, momentum, decay, estimate)
         start = end if persistent else None
 
     run_epochs(
@@ -330,21 +334,3 @@ def _in_precision_of_data(
 ) -> Sampled:
     gradient, v_model, p_model = estimate(rbm.to(v.dtype), v, start)
     return [cast(g, rbm.W) for g in gradient], v_model, p_model
-
-
-def _rate_for_chains(v: Array, hidden: int, centred: bool) -> float:
-    """A rate at which the model changes no faster than persistent chains can follow it.
-
-    A step moves the energy by more when there are more hidden units, and when more pixels vary
-    together, as the top eigenvalue of ⟨vvᵀ⟩ measures. Chains that lag behind make the next steps
-    overshoot, and the weights swing ever wider. The factor and the power are empirical, from
-    100 and 500 hidden units on MNIST and Fashion-MNIST.
-    """
-    rows = to_numpy(typical_rows(v))
-    rows = rows - rows.mean(0) if centred else rows
-    direction, eigenvalue = np.random.default_rng(0).standard_normal(rows.shape[1]), 0.0
-    for _ in range(20):
-        direction = rows @ direction @ rows / len(rows)
-        eigenvalue = max(float(np.linalg.norm(direction)), 1e-9)
-        direction /= eigenvalue
-    return 1.6 / (hidden * eigenvalue) ** (2 / 3)

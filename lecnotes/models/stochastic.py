@@ -113,9 +113,16 @@ def working_dtype(weights: Array) -> Any:
     return library(weights).bfloat16 if suits and has_bfloat16(weights.device) else weights.dtype
 
 
-def move(w: Array, g: Array, velocity: Array, lr: float, decay: float) -> None:
+def move(
+    w: Array,
+    g: Array,
+    velocity: Array,
+    lr: float,
+    momentum: float = 0.9,
+    decay: float = 0.0,
+) -> None:
     """Move ``w`` up its gradient ``g``, with momentum and weight decay."""
-    velocity *= 0.9
+    velocity *= momentum
     velocity += g - decay * w if decay else g
     w += lr * velocity
 
@@ -151,7 +158,7 @@ def ascend(
     def step(rows: Array, done: float, share: float) -> None:
         slopes = gradient(rows, done)
         for w, g, velocity, rate in zip(parameters, slopes, velocities, rates, strict=True):
-            move(w, detached(g), velocity, share * rate, decay if w.ndim == 2 else 0)
+            move(w, detached(g), velocity, share * rate, decay=decay if w.ndim == 2 else 0)
 
     run_epochs(
         step, parameters, cases, epochs=epochs, lr=max(rates), warm_up=warm_up,

@@ -1,10 +1,16 @@
 """Deep belief nets and wake–sleep, against sums over every state of a tiny net."""
 
+import subprocess
+import sys
+
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from torch.testing import assert_close
 
+from lecnotes.models import inputs
+from lecnotes.models import wake_sleep as tuning
 from lecnotes.models.dbn import (
     DBN,
     Layer,
@@ -134,3 +140,105 @@ def test_weights_survive_half_precision():
 def test_bad_input_is_refused_with_its_cause(call, cause):
     with pytest.raises(ValueError, match=cause):
         call(random_dbn())
+
+
+def test_numpy_weights_make_a_net_that_agrees_with_torch():
+    weights = to_weights(random_dbn())
+    dbn, twin = from_weights(weights), from_weights({n: w.numpy() for n, w in weights.items()})
+    assert_close(free_energies(twin, X), free_energies(dbn, X).numpy())
+    ours, theirs = (dream(net, [1] * 10_000, [15]).mean(1) for net in (twin, dbn))
+    assert_close(ours, theirs.numpy(), atol=0.015, rtol=0)
+    rbms = stack(X, [3], epochs=1)
+    nets = to_mlp(rbms, 2), to_mlp([rbms[0].to(np.float64)], 2)
+    assert_close(*(predict(net, X) for net in nets))
+
+
+def test_a_net_reads_dreams_and_learns_without_torch():
+    program = """
+import sys
+sys.modules.update(dict.fromkeys(["torch", "scipy", "sklearn", "IPython", "plotly"]))
+import numpy as np
+from lecnotes.models import ais, dbn, enumeration, wake_sleep
+shapes = {"up0.W": (4, 3), "up0.b": 3, "down0.W": (3, 4), "down0.b": 4}
+shapes |= {"top.W": (5, 6), "top.a": 5, "top.b": 6}
+net = dbn.from_weights({name: np.ones(shape, "f2") for name, shape in shapes.items()})
+wake_sleep.wake_sleep(net, [[0, 1, 1, 0]], [1], epochs=1)
+assert dbn.free_energies(net, dbn.dream(net, [0, 1, 1], [2])[0]).shape == (3, 2)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_each_number_of_gibbs_steps_gets_an_equal_share_of_training(monkeypatch):
+    seen, epochs, estimate = [], [], tuning.cd_gradient
+
+    def noting(rbm, v, k):
+        seen.append((len(v), k))
+        return estimate(rbm, v, k=k)
+
+    monkeypatch.setattr(tuning, "cd_gradient", noting)
+    wake_sleep(random_dbn(), X, T, epochs=3, k=[2, 5], batch_size=50, after_epoch=epochs.append)
+    assert seen == [(50, 2)] * 6 + [(50, 5)] * 6
+    assert epochs == [1, 2, 3]
+
+
+def test_one_step_of_wake_sleep_has_its_rates_its_decay_and_its_seed():
+    dbn = random_dbn()
+    with seeded(4):
+        rows = torch.randperm(200)
+        update = up_down(dbn, torch.tensor(X).double()[rows], H2[[2, 1]][T][rows], 2)
+    expected = [
+        p + lr * (g - 0.5 * p * (p.ndim == 2))
+        for p, g, lr in zip(dbn.parameters(), update, [0.1] * 8 + [0.3] * 3, strict=True)
+    ]
+    wake_sleep(dbn, X, T, epochs=1, k=2, lr=0.1, top_lr=0.3, decay=0.5, batch_size=200, seed=4)
+    assert_close(dbn.parameters(), expected)
+
+
+def test_wake_sleep_unties_layers_that_are_views_of_one_matrix():
+    tied = random_dbn()
+    tied.down[0].W = tied.up[0].W.T
+    copy = tied.to(torch.float64)
+    assert_close(*(wake_sleep(dbn, X, T, epochs=2).parameters() for dbn in (tied, copy)))
+
+
+def test_wake_sleep_in_bfloat16_takes_nearly_the_same_steps(monkeypatch):
+    def tuned():
+        return wake_sleep(random_dbn().to(torch.float32), X, T, epochs=5).parameters()
+
+    monkeypatch.setattr(tuning, "working_dtype", lambda W: torch.float32)
+    fine = tuned()
+    monkeypatch.setattr(tuning, "working_dtype", lambda W: torch.bfloat16)
+    rough = tuned()
+    assert_close(rough, fine, atol=0.02, rtol=0)
+    assert not torch.equal(rough[0], fine[0])
+
+
+def test_seeds_and_settings_reach_each_rbm_and_the_classifier():
+    def weights(**options):
+        rbms = stack(X, [3, 2], epochs=1, **options)
+        top = add_labelled_top([], X, T, 3, epochs=1, **options).top
+        return [rbm.W for rbm in (*rbms, top)]
+
+    for options in ({"seed": 1}, {"lr": 0.2}):
+        assert not any(map(torch.equal, weights(), weights(**options)))
+    rbms = stack(X, [3], epochs=1)
+    assert not torch.equal(*(predict(to_mlp(rbms, 2, seed=seed), X) for seed in (0, 1)))
+    thinned = to_mlp(rbms, 2, keep=[0.5, 0.5]).train()
+    with seeded(0):
+        assert len(thinned(torch.ones(50, 4).double()).unique(dim=0)) > 1
+
+
+@pytest.mark.parametrize("sizes", [[], [3]])
+def test_columns_are_matched_by_name(sizes):
+    table = pd.DataFrame(X, columns=list("wxyz"))
+    dbn = add_labelled_top(stack(table, sizes, epochs=2), table, pd.Series(T), 3, epochs=2)
+    assert_close(free_energies(dbn, table[list("zyxw")]), free_energies(dbn, X))
+
+
+def test_free_energies_come_in_blocks_and_too_many_dreams_are_refused(monkeypatch):
+    dbn = random_dbn()
+    whole = free_energies(dbn, X)
+    monkeypatch.setattr(inputs, "MEMORY_LIMIT", 4000)
+    assert_close(free_energies(dbn, X), whole)
+    with pytest.raises(ValueError, match="over the limit"):
+        dream(dbn, [0] * 10, range(100))

@@ -3,13 +3,22 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from torch.testing import assert_close
 
+from lecnotes.data import mnist
 from lecnotes.data.stripes import bars_and_stripes
+from lecnotes.models import inputs
 from lecnotes.models.ais import ais
-from lecnotes.models.enumeration import all_states, gibbs_matrix, log_partition, log_probability
+from lecnotes.models.enumeration import (
+    all_states,
+    factorial,
+    gibbs_matrix,
+    log_partition,
+    log_probability,
+)
 from lecnotes.models.rbm import (
     RBM,
     centred_contrast,
@@ -174,6 +183,7 @@ def test_bars_and_stripes_lists_each_picture_once():
         (lambda r: train_rbm(r, [[0, 1, 0, 1]], epochs=0), "epochs"),
         (lambda r: train_rbm(r, [[0, 1, 0, 1]], epochs=1, k=0), "k must"),
         (lambda r: train_rbm(r, [[0, 1, 0, 1]], epochs=1, lr=-1), "lr"),
+        (lambda r: train_rbm(r, [[0, 1, 0, 1]], epochs=1, momentum=1), "momentum"),
         (lambda r: ais(r, [[0, 1, 0, 1]], chains=1), "2 chains"),
         (lambda r: log_partition(random_rbm(40, 30)), "use ais"),
         (lambda r: gibbs_matrix(random_rbm(16, 3)), "at most 10"),
@@ -188,3 +198,163 @@ def test_bad_input_is_refused_with_its_cause(call, cause):
 def test_divergence_is_reported():
     with pytest.raises(FloatingPointError, match="diverged"):
         train_rbm(random_rbm(), all_states(4), epochs=9, lr=1e100, decay=1)
+
+
+def test_numpy_and_torch_agree():
+    for classes in (2, 0):
+        rbm = random_rbm(classes=classes)
+        twin = RBM(*(p.numpy() for p in rbm.parameters()), classes)
+        v, h, table = joint(rbm)
+        calls = [("p_hidden", v), ("p_visible", h), ("free_energy", v), ("energy", v[:8], h)]
+        for name, *states in calls:
+            found = getattr(twin, name)(*(s.tolist() for s in states))
+            assert_close(found, getattr(rbm, name)(*states).numpy())
+        with seeded(0):
+            samples = torch.from_numpy(twin.gibbs(v[:1].expand(10_000, -1).numpy(), 20))
+        assert_close(shares(samples, v), table.sum(1) / table.sum(), atol=0.02, rtol=0)
+    assert_close(log_probability(twin, v), log_probability(rbm, v).numpy())
+    assert_close(gibbs_matrix(twin), gibbs_matrix(rbm).numpy())
+    assert ais(twin, v, steps=200).log_z == pytest.approx(table.sum().log().item(), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {},
+        {"k": 3},
+        {"persistent": True, "lr": 0.05},
+        {"momentum": 0.5},
+        {"centred": True},
+        {"mean_field": True},
+        {"decay": 0.1},
+        {"warm_up": 0.5},
+        {"lr": 0.2},
+        {"batch_size": 7},
+        {"seed": 1},
+    ],
+    ids=str,
+)
+def test_training_is_sgd_on_the_estimate_that_its_options_ask_for(option):
+    s = {"k": 1, "persistent": False, "centred": False, "mean_field": False, "decay": 0}
+    s |= {"momentum": 0.9, "warm_up": 0, "lr": 0.05, "batch_size": 4, "seed": 0} | option
+    data, rbm, start = all_states(4)[:12], random_rbm(), None
+    groups = [{"params": [rbm.W], "weight_decay": s["decay"]}, {"params": [rbm.a, rbm.b]}]
+    sgd = torch.optim.SGD(groups, momentum=s["momentum"], maximize=True)
+    with seeded(s["seed"]):
+        for epoch in range(2):
+            for index, rows in enumerate(torch.randperm(12).split(s["batch_size"])):
+                (rbm.W.grad, rbm.a.grad, rbm.b.grad), _, end = contrastive_divergence(
+                    rbm, data[rows], s["k"], start, s["mean_field"], s["centred"]
+                )
+                start = end if s["persistent"] else None
+                done = (epoch + index * s["batch_size"] / 12) / 2
+                rising = done / s["warm_up"] if s["warm_up"] else 1
+                for group in sgd.param_groups:
+                    group["lr"] = s["lr"] * min(1, rising, 2 - 2 * done)
+                sgd.step()
+    ours, plain = (
+        train_rbm(random_rbm(), data, epochs=2, **{"batch_size": 4} | chosen)
+        for chosen in (option, {})
+    )
+    assert_close(ours.parameters(), rbm.parameters())
+    assert torch.allclose(ours.W, plain.W) == (not option)
+
+
+def test_mean_field_keeps_the_probabilities_of_the_last_step():
+    rbm, start = random_rbm(), all_states(3)
+    _, v_model, p_model = contrastive_divergence(rbm, all_states(4), start=start, mean_field=True)
+    assert_close([v_model, p_model], [rbm.p_visible(start), rbm.p_hidden(v_model)])
+
+
+def test_chains_in_bfloat16_train_weights_that_stay_in_float32():
+    data, epochs = torch.tensor([[1.0, 1, 0, 0], [0, 0, 1, 1]]).repeat(100, 1), []
+    settings = {"epochs": 100, "k": 3, "lr": 0.02, "batch_size": 50, "persistent": True}
+    rough, fine = (
+        train_rbm(new_rbm(data, 3), data, dtype=dtype, after_epoch=epochs.append, **settings)
+        for dtype in (torch.bfloat16, torch.float32)
+    )
+    assert rough.W.dtype == torch.float32
+    assert not torch.equal(rough.W, fine.W)
+    assert log_probability(rough, data).mean() > -1.2
+    assert epochs == [*range(1, 101)] * 2
+
+
+@pytest.mark.parametrize("layout", ["transposed", "expanded", "shared", "autograd"])
+def test_training_is_the_same_in_any_memory_layout(layout):
+    W, zero, data = random_rbm(9, 9).W, torch.zeros(9).double(), bars_and_stripes(3)
+    plain = RBM(W.clone(), zero.clone(), zero.clone())
+    odd = {
+        "transposed": RBM(W.T.contiguous().T, zero.repeat(2)[::2], zero.clone()),
+        "expanded": RBM(W, zero[:1].expand(9), zero.clone()),
+        "shared": RBM(W, zero, zero),
+        "autograd": RBM(*(p.clone().requires_grad_() for p in plain.parameters())),
+    }[layout]
+    train_rbm(plain, data, epochs=5)
+    train_rbm(odd, np.asfortranarray(data[::-1])[::-1], epochs=5)
+    assert_close(odd.parameters(), plain.parameters())
+
+
+def test_an_rbm_of_numpy_arrays_trains():
+    data = [[1, 1, 0, 0], [0, 0, 1, 1]] * 100
+    rbm = new_rbm(data, 3).to(np.float32)
+    train_rbm(rbm, data, epochs=100, k=3, lr=0.02, batch_size=50)
+    assert rbm.W.dtype == np.float32
+    assert log_probability(rbm, data).mean() > -1.2
+
+
+def test_persistent_chains_do_not_overshoot_by_default():
+    x = torch.from_numpy(mnist("fit", 2000)[0]).round()
+
+    def score(rbm):
+        return -rbm.free_energy(x).mean() - ais(rbm, x, steps=200, chains=10).log_z
+
+    settings = {"epochs": 5, "persistent": True, "centred": True, "batch_size": 50}
+    default, hasty = (train_rbm(new_rbm(x, 400), x, lr=lr, **settings) for lr in (None, 0.05))
+    assert score(hasty) < score(new_rbm(x, 400)) < score(default) - 30
+
+
+def test_persistent_chains_take_plain_steps_by_default():
+    default, plain = (
+        train_rbm(random_rbm(), all_states(4), epochs=3, persistent=True, **settings)
+        for settings in ({}, {"lr": 0.2, "momentum": 0})
+    )
+    assert_close(default.parameters(), plain.parameters())
+
+
+def test_columns_are_matched_by_name():
+    table = pd.DataFrame(all_states(4).numpy()[3:], columns=list("wxyz"))
+    turned = table[list("zyxw")]
+    rbm = train_rbm(new_rbm(table, 3), turned, epochs=5)
+    assert_close(rbm.W, train_rbm(new_rbm(table.values, 3), table.values, epochs=5).W)
+    assert_close(rbm.free_energy(turned), rbm.free_energy(table.values))
+
+
+def test_one_case_may_be_a_flat_list():
+    rbm = random_rbm()
+    assert_close(rbm.p_hidden([0, 1, 1, 0]), rbm.p_hidden([[0, 1, 1, 0]]))
+
+
+def test_small_answers_come_in_blocks_and_large_ones_are_refused(monkeypatch):
+    rbm, v = random_rbm(4, 40), all_states(4)
+    calls = [
+        lambda: rbm.free_energy(v),
+        lambda: rbm.energy(v, v.repeat(1, 10)),
+        lambda: log_partition(rbm),
+        lambda: factorial(0.1 + 0.8 * v[:7], v),
+    ]
+    whole = [call() for call in calls]
+    monkeypatch.setattr(inputs, "MEMORY_LIMIT", 1000)
+    assert_close([call() for call in calls], whole)
+    for call in (rbm.p_hidden, rbm.gibbs, lambda v: new_rbm(v, 40), lambda v: ais(rbm, v)):
+        with pytest.raises(ValueError, match="over the limit"):
+            call(v)
+
+
+def test_the_options_of_ais_have_their_effect():
+    rbm, v, bars = random_rbm(8, 5), all_states(8), []
+    short, long = (ais(rbm, v, steps=steps, chains=50) for steps in (2, 200))
+    assert short.runs.shape == (50,)
+    assert long.runs.std() < short.runs.std() / 3
+    other = ais(rbm, v, steps=2, chains=50, seed=1, progress=lambda r: bars.append(len(r)) or r)
+    assert not torch.equal(other.runs, short.runs)
+    assert bars == [2]
