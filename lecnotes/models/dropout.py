@@ -68,7 +68,7 @@ def _samples(net: nn.Sequential, x: Any, samples: int) -> dict[str, Any]:
 def all_masks(units: int, keep: float) -> tuple[Tensor, Tensor]:
     """Every way to keep (1) or drop (0) H units, (2^H, H), and its chance."""
     bits = torch.arange(2**units)[:, None] >> torch.arange(units) & 1
-    masks = torch.ones(units, dtype=torch.float64) * bits  # row n is n in binary
+    masks = torch.ones(units, dtype=torch.float64) * bits  # n in binary
     kept = masks.sum(1)
     return masks, keep**kept * (1 - keep) ** (units - kept)
 
