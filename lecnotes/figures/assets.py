@@ -1,13 +1,44 @@
 """The files that a browser needs to draw a figure."""
 
 import base64
+import hashlib
+import re
 import zlib
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
-PLAYER = Path(__file__).with_name("player.js")
-STYLE = Path(__file__).with_name("player.css")
+PLAYER = Path(__file__).with_name("player")
+STYLE = PLAYER / "player.css"
+
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";$', re.MULTILINE)
+_EXPORT = re.compile(r"^export (?:\{([^}]*)\};|(?=(?:async )?\w+ (\w+)))", re.MULTILINE)
+
+
+def bundle(main: Path) -> str:
+    """An expression for the exports of a JavaScript module, with the modules that it imports.
+
+    A page opened from disk, and a notebook's output, can run a script but cannot import one.
+    """
+    parts: dict[str, str] = {}
+
+    def include(name: str) -> None:
+        code = main.with_name(f"{name}.js").read_text(encoding="utf-8")
+        for _, needed in _IMPORT.findall(code):
+            if needed not in parts:
+                include(needed)
+        names = ", ".join(listed or single for listed, single in _EXPORT.findall(code))
+        code = _EXPORT.sub("", _IMPORT.sub(r"const \1 = $\2;", code))
+        parts[name] = f"const ${name} = (() => {{\n{code}return {{ {names} }};\n}})();\n"
+
+    include(main.stem)
+    return f'(() => {{\n"use strict";\n{"".join(parts.values())}return ${main.stem};\n}})()'
+
+
+@cache
+def player_script() -> str:
+    """The player, as one script that a page may safely run many times."""
+    return f"globalThis.lecnotes ??= {bundle(PLAYER / 'main.js')};\n"
 
 
 def plotly_js() -> Path:
@@ -19,3 +50,13 @@ def plotly_js() -> Path:
 def packed_plotly() -> str:
     """plotly.js, deflated and in base64, for pages that cannot load it as a file."""
     return base64.b64encode(zlib.compress(plotly_js().read_bytes())).decode()
+
+
+@cache
+def online_plotly() -> dict[str, str]:
+    """The properties of a script element that fetches that same plotly.js from its makers."""
+    from plotly.offline import get_plotlyjs_version
+
+    checksum = base64.b64encode(hashlib.sha256(plotly_js().read_bytes()).digest()).decode()
+    address = f"https://cdn.plot.ly/plotly-{get_plotlyjs_version()}.min.js"
+    return {"src": address, "integrity": f"sha256-{checksum}", "crossOrigin": "anonymous"}

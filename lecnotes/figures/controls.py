@@ -23,6 +23,11 @@ class Control:
             raise ValueError(f"The control {label!r} needs two or more values, all different.")
         self.start = 0 if start is None else self._position(_plain(start))
 
+    def spec(self) -> dict[str, Any]:
+        """What the player needs in order to show the control."""
+        fields = {name: getattr(self, name) for name in ("kind", "label", "texts", "start", "play")}
+        return fields | {"size": len(self.values)}
+
     def _position(self, start: Any) -> int:
         if isinstance(start, str) and start in self.texts:
             return self.texts.index(start)

@@ -1,17 +1,20 @@
 """``explore``: one definition of a figure, shown in the way that suits where it runs."""
 
 import html
-import json
 import re
 import sys
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
-from lecnotes.figures.assets import PLAYER, STYLE, packed_plotly
+from lecnotes import mode
+from lecnotes.figures.assets import STYLE, online_plotly, packed_plotly, player_script
 from lecnotes.figures.controls import Control
-from lecnotes.figures.grid import Grid
+from lecnotes.figures.grid import MAX_STATES, Grid
+from lecnotes.figures.link import Link
+from lecnotes.figures.packing import pack
 from lecnotes.figures.style import DARK, TEMPLATE
-from lecnotes.mode import is_static
+from lecnotes.output import script_json, show_html
 
 
 def explore(draw: Callable[..., Any], description: str, /, **controls: Control) -> None:
@@ -19,31 +22,34 @@ def explore(draw: Callable[..., Any], description: str, /, **controls: Control) 
 
     ``draw`` returns a plotly figure (a dict or a ``go.Figure``), or a list of them to stand side
     by side. ``description`` is the caption, in plain text. In JupyterLab each move calls ``draw``.
-    For the site and in Colab, it is called beforehand at every position, of which there may be
-    2,000. The name of ``draw`` and of its arguments appear in links to a state of the figure.
+    Elsewhere it is called beforehand at every position, of which there may be 2,000. The name of
+    ``draw`` and of its arguments appear in links to a state of the figure.
     """
+    if not callable(draw):
+        raise TypeError("explore needs a function that returns a figure. For a figure, use show.")
     if not isinstance(description, str) or not description.strip():
         raise ValueError("A figure needs a description that says what to look for.")
     for name, control in controls.items():
         if not isinstance(control, Control):
             raise TypeError(f"{name} must be a Slider, LogSlider or Choice, not {control!r}.")
-    grid = Grid(draw, controls)
-    look = {"template": TEMPLATE, "dark": DARK}
-    if not is_static() and "google.colab" not in sys.modules:
-        from lecnotes.figures.live import live_figure
+    grid, place = Grid(draw, controls), mode.place()
+    start = grid.at(grid.start)
+    whole = place == "site" or (place in ("colab", "script") and grid.size <= MAX_STATES)
+    payload, samples = grid.precompute() if whole else (pack([start]), [])
+    spec = _spec(grid, start) | {"payload": payload, "whole": whole}
+    if place == "lab":
+        from lecnotes.figures.live import show_live
 
-        display(live_figure(grid, description, look))
-        return
-    payload, samples = grid.precompute()
-    markup = _markup(grid, description, look | {"payload": payload})
-    if not is_static():  # each of Colab's outputs is a page of its own
-        markup += (
-            f"<style>{STYLE.read_text(encoding='utf-8')}</style>"
-            f"<script>{PLAYER.read_text(encoding='utf-8')}\n"
-            f'lecnotes.unpackPlotly("{packed_plotly()}"); lecnotes.mountAll();</script>'
-        )
-    bundle = {"text/html": markup, "text/plain": f"Figure: {description}"}
-    display(bundle, raw=True, metadata={"lecnotes": {"samples": samples}})
+        show_live(Link(grid, description), spec | {"description": description})
+    elif place == "colab":
+        link = Link(grid, description, resumes=True)
+        sys.modules["google.colab"].output.register_callback(f"lecnotes.{link.key}", link.to_colab)
+        show_html(_markup(spec | {"key": link.key}, description) + _player(), "")
+        link.show_still()
+    else:
+        scripts = _player(next(_once(), "")) if place == "script" else ""
+        markup = _markup(spec, description) + scripts
+        show_html(markup, f"Figure: {description}", samples=samples)
 
 
 def show(figures: Any, description: str) -> None:
@@ -55,28 +61,31 @@ def show(figures: Any, description: str) -> None:
     explore(still, description)
 
 
-def display(output: Any, **options: Any) -> None:
-    """IPython's ``display``, which loads only once there is something to show."""
-    import IPython.display
-
-    IPython.display.display(output, **options)
-
-
-def _markup(grid: Grid, description: str, spec: dict[str, Any]) -> str:
+def _spec(grid: Grid, start: list[Any]) -> dict[str, Any]:
+    """What the player needs to know, apart from the states."""
     name = re.sub(r"\W|_", "-", getattr(grid.draw, "__name__", "figure")).strip("-")
-    fields = ("kind", "label", "texts", "start", "play")
-    controls = [
-        {"key": key} | {field: getattr(control, field) for field in fields}
-        for key, control in grid.controls.items()
-    ]
+    controls = [{"key": key} | control.spec() for key, control in grid.controls.items()]
     # The player sets out empty panels first, so that the page stays put when they are drawn.
-    frames = [
-        {key: panel["layout"].get(key) for key in ("height", "meta", "title")}
-        for panel in grid.at(grid.start)
-    ]
-    data = json.dumps(spec | {"name": name, "controls": controls, "frames": frames})
-    data = data.replace("<", "\\u003c")
+    frames = [{key: p["layout"].get(key) for key in ("height", "meta", "title")} for p in start]
+    look = {"template": TEMPLATE, "dark": DARK}
+    return look | {"name": name, "controls": controls, "frames": frames}
+
+
+def _markup(spec: dict[str, Any], description: str) -> str:
     return (
-        f'<figure class="ln-figure"><script type="application/json">{data}</script>'
+        f'<figure class="ln-figure"><script type="application/json">{script_json(spec)}</script>'
         f"<figcaption>{html.escape(description)}</figcaption></figure>"
     )
+
+
+def _player(library: str = "") -> str:
+    """The style and script for an output that has no site around it."""
+    style = STYLE.read_text(encoding="utf-8")
+    start = f"{library}lecnotes.fetchPlotly({script_json(online_plotly())});lecnotes.mountAll();"
+    return f"<style>{style}</style><script>{player_script()}{start}</script>"
+
+
+@cache
+def _once() -> Any:
+    """plotly.js for the first figure only: a notebook that a program ran becomes one page."""
+    return iter([f'lecnotes.unpackPlotly("{packed_plotly()}");'])

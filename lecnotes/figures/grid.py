@@ -30,6 +30,10 @@ class Grid:
     def start(self) -> tuple[int, ...]:
         return tuple(control.start for control in self.controls.values())
 
+    @property
+    def size(self) -> int:
+        return math.prod(len(control.values) for control in self.controls.values())
+
     def at(self, position: Sequence[int]) -> list[Figure]:
         """The panels at one position."""
         chosen = list(zip(self.controls.items(), position, strict=True))
@@ -43,9 +47,9 @@ class Grid:
     def precompute(self) -> tuple[str, list[dict[str, Any]]]:
         """Every state packed, and unpacked samples of three for checking a page against."""
         sizes = [len(control.values) for control in self.controls.values()]
-        if math.prod(sizes) > MAX_STATES:
+        if self.size > MAX_STATES:
             raise ValueError(
-                f"These controls have {' × '.join(map(str, sizes))} = {math.prod(sizes):,} "
+                f"These controls have {' × '.join(map(str, sizes))} = {self.size:,} "
                 f"positions, and a page can hold {MAX_STATES:,}. Give them fewer values, or "
                 "split the figure in two."
             )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -20,12 +21,13 @@ Progress = Callable[[range], Iterable[int]]
 """Wraps the range of epochs, as ``lecnotes.teaching.progress`` does to show a bar."""
 
 _generator: ContextVar[np.random.Generator | None] = ContextVar("generator", default=None)
+_one_at_a_time = threading.RLock()  # torch has one generator, and sliders run in a second thread
 
 
 @contextmanager
 def seeded(seed: int) -> Iterator[None]:
     """Inside the block, the models' random numbers and all of torch's come from ``seed``."""
-    with ExitStack() as undo:
+    with _one_at_a_time, ExitStack() as undo:
         undo.callback(_generator.reset, _generator.set(np.random.default_rng(seed % 2**64)))
         if torch := sys.modules.get("torch"):
             active = torch.cuda.is_initialized()

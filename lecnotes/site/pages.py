@@ -8,7 +8,7 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.util.fileutil import copy_asset, copy_asset_file
 
-from lecnotes.figures.assets import PLAYER, STYLE, plotly_js
+from lecnotes.figures.assets import STYLE, player_script, plotly_js
 from lecnotes.notebooks import Cell, markdown_cell, runs_of_solutions
 
 SITE_STYLE = Path(__file__).with_name("site.css")
@@ -36,10 +36,11 @@ def _add_assets(app: Sphinx) -> None:
         return
     static = Path(app.outdir) / "_static"
     (static / "lecnotes").mkdir(parents=True, exist_ok=True)
-    for path in (PLAYER, plotly_js(), STYLE, SITE_STYLE):
+    for path in (plotly_js(), STYLE, SITE_STYLE):
         copy_asset_file(path, static / "lecnotes")
     copy_asset(str(files("sphinx-mathjax-offline") / "static" / "mathjax"), static / "mathjax")
-    app.add_js_file(f"lecnotes/{PLAYER.name}", loading_method="defer")
+    (static / "lecnotes" / "player.js").write_text(player_script(), encoding="utf-8")
+    app.add_js_file("lecnotes/player.js", loading_method="defer")
     for path in (STYLE, SITE_STYLE):
         app.add_css_file(f"lecnotes/{path.name}", priority=900)
 

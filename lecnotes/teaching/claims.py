@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from lecnotes.mode import is_strict
 from lecnotes.teaching.notices import anchor, notice
 from lecnotes.teaching.text import readable
 
@@ -15,8 +16,9 @@ class FalseClaim(AssertionError):
 
 
 def claim(text: str, holds: Any, measured: Mapping[str, Any], *, refutes: str = "") -> None:
-    """Show ``text`` with a tick and the ``measured`` numbers, or stop if it is false.
+    """Show ``text`` with a tick and the ``measured`` numbers.
 
+    A false claim is a plain notice in a reader's notebook, and fails a script, the build and nbval.
     ``holds`` is one true or false value. ``refutes`` words a common mistake that the claim
     disproves; the site lists those on one page. All texts are plain, with no Markdown or LaTeX.
     """
@@ -27,11 +29,11 @@ def claim(text: str, holds: Any, measured: Mapping[str, Any], *, refutes: str = 
             "Compare a number with something, or reduce an array with .all()."
         )
     numbers = " · ".join(f"{name}: {readable(value)}" for name, value in measured.items())
+    if not holds and is_strict():
+        raise FalseClaim(f"This no longer holds: {text}\nMeasured: {numbers}")
     if not holds:
-        raise FalseClaim(
-            f"This no longer holds: {text}\nMeasured: {numbers}\n"
-            "If you changed a setting, you have found where the claim stops being true. "
-            "The cells below will still run."
-        )
+        found = "If you changed a setting, you have found where the claim stops being true."
+        notice("claim", "failed", f"This no longer holds: {text}", [numbers, found])
+        return
     details = [numbers] + [f"This refutes a common mistake: “{refutes}”"] * bool(refutes)
     notice("claim", "passed", text, details, anchor(refutes) if refutes else "")

@@ -2,8 +2,9 @@
 
 import html
 import re
+from typing import Any
 
-from lecnotes.teaching.output import display
+from lecnotes.output import show_html
 
 _LOOKS = {"passed": ("✓", "#009e73"), "failed": ("✗", "#d55e00"), "unsolved": ("…", "#7d8590")}
 
@@ -24,5 +25,5 @@ def notice(kind: str, verdict: str, headline: str, details: list[str], name: str
         f'<div class="ln-{kind}"{target} style="{style}">'
         f"<div><b>{mark}</b> {html.escape(headline)}</div>{small}</div>"
     )
-    bundle = {"text/html": markup, "text/plain": "\n".join([f"{mark} {headline}", *details])}
-    display(bundle, raw=True, metadata={"lecnotes": {kind: verdict}})
+    notes: dict[str, Any] = {kind: verdict}
+    show_html(markup, "\n".join([f"{mark} {headline}", *details]), **notes)

@@ -7,7 +7,7 @@ from typing import Any
 
 from lecnotes.teaching import output
 from lecnotes.teaching.listings import bare, listing
-from lecnotes.teaching.output import display
+from lecnotes.output import display
 
 
 def readable(value: Any) -> str:

@@ -1,0 +1,130 @@
+// One figure: its controls, and the state that belongs to their position.
+import { add, addButton } from "./dom.js";
+import { library } from "./library.js";
+import { inflate, readPayload } from "./payload.js";
+import { addChoice, addSlider } from "./sliders.js";
+import { View } from "./view.js";
+
+/** Has Python draw a position, and gives the packed state. @typedef {(position: any[]) => Promise<string>} Compute */
+
+/** @type {Record<string, (form: HTMLElement, spec: any, actions: any, view: View) => import("./sliders.js").Control>} */
+const KINDS = { slider: addSlider, choice: addChoice };
+
+export class Player {
+  /** Finds the states that the payload lacks. @type {Compute | undefined} */
+  compute;
+  /** Called when the reader lets go of a control. */
+  onsettle = () => {};
+  /** Called when a position has been drawn. */
+  onshow = () => {};
+  /** @type {Uint8Array | undefined} */
+  #bytes;
+  /** @type {import("./payload.js").Pool | undefined} */
+  #pool;
+  #waiting = false;
+  #computing = false;
+
+  /**
+   * @param {HTMLElement} figure An element that holds the caption.
+   * @param {any} spec What display.py wrote.
+   */
+  constructor(figure, spec) {
+    this.figure = figure;
+    this.spec = spec;
+    this.whole = spec.whole; // whether the payload holds every position, or only the start
+    /** @type {any[]} */
+    this.start = spec.controls.map((/** @type {any} */ control) => control.start);
+    this.position = [...this.start];
+    const form = add(figure, "div", { className: "ln-controls" });
+    this.error = add(figure, "div", { className: "ln-error", role: "status" });
+    this.view = new View(add(figure, "div", { className: "ln-panels" }), spec);
+    figure.append(...figure.querySelectorAll("figcaption"));
+    this.view.arrange(spec.frames);
+    /** @type {import("./sliders.js").Control[]} */
+    this.controls = spec.controls.map((/** @type {any} */ control, /** @type {number} */ k) => {
+      add(form, "span", { className: "ln-label", textContent: control.label });
+      const move = (/** @type {any} */ value) => this.move(k, value);
+      const actions = { move, settle: () => this.onsettle(), busy: () => this.#computing };
+      return KINDS[control.kind](form, control, actions, this.view);
+    });
+    this.view.ondraw = () => this.controls.forEach((control) => control.place?.());
+    this.controls.forEach((control, k) => control.set(this.start[k]));
+    if (this.start.length) addButton(form, "Reset", () => (this.moveAll(this.start), this.onsettle()), "ln-reset");
+    this.ready = library.ready.then(async () => void (this.#bytes = await inflate(spec.payload)));
+  }
+
+  /**
+   * @param {number} k
+   * @param {any} value
+   */
+  move(k, value) {
+    this.controls[k].set(this.position[k] = value);
+    if (!this.#waiting) requestAnimationFrame(() => this.draw());
+    this.#waiting = true;
+  }
+
+  /** @param {any[]} position */
+  moveAll(position) {
+    position.forEach((value, k) => this.move(k, value));
+  }
+
+  /** Draws at once if the payload has the state, since printing cannot wait for a promise. */
+  draw() {
+    this.#waiting = false;
+    if (!this.#bytes || this.#computing) return;
+    const pool = this.#pool ??= readPayload(this.#bytes), position = [...this.position];
+    if (this.whole) {
+      const index = position.reduce((n, i, k) => n * this.spec.controls[k].size + i, 0);
+      this.#show({ pool, roots: pool.states[index] }, position);
+    } else if (!this.compute || (!this.view.state && same(position, this.start))) {
+      this.#show({ pool, roots: pool.states[0] }, this.start);
+    } else this.#ask(this.compute, position);
+  }
+
+  /**
+   * One request is out at a time, and the next is for wherever the controls are by then.
+   * @param {Compute} compute
+   * @param {any[]} position
+   */
+  async #ask(compute, position) {
+    this.#computing = true;
+    try {
+      await this.showPacked(await compute(position), position);
+    } catch (error) {
+      this.error.textContent = /** @type {Error} */ (error).message;
+      this.figure.classList.add("ln-stale");
+    }
+    this.#computing = false;
+    if (!same(position, this.position)) this.draw();
+  }
+
+  /**
+   * @param {string} payload
+   * @param {any[]} position
+   */
+  async showPacked(payload, position) {
+    const pool = readPayload(await inflate(payload));
+    this.#show({ pool, roots: pool.states[0] }, position);
+  }
+
+  /**
+   * @param {import("./view.js").State} state
+   * @param {any[]} position
+   */
+  #show(state, position) {
+    this.error.textContent = "";
+    this.figure.classList.remove("ln-stale");
+    this.view.show(state);
+    this.shown = position;
+    this.figure.dataset.position = position.join();
+    this.onshow();
+  }
+}
+
+/**
+ * @param {unknown} a
+ * @param {unknown} b
+ */
+export function same(a, b) {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
