@@ -1,0 +1,1 @@
+"""The checkers of the coding exercises, one module for each chapter."""
