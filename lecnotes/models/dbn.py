@@ -282,10 +282,12 @@ def to_mlp(
     import torch
 
     from lecnotes.models.network import linear_layers, mlp
+    from lecnotes.models.scaling import first_layer
 
     _check_fit(rbms)
     like = torch.as_tensor(copy_as(rbms[0].b, rbms[0].b.dtype))
     sizes = [len(rbms[0].a), *(len(rbm.b) for rbm in rbms), classes]
     net = mlp(sizes, torch.nn.Sigmoid, keep=keep, seed=seed).to(like)
     copy_rbms([rbm.to(like.dtype) for rbm in rbms], linear_layers(net)[:-1])
+    first_layer(net).fitted = True  # so that train leaves the pixels' scale as it is
     return net

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from lecnotes.teaching import output
+from lecnotes import output
 from lecnotes.teaching.listings import bare, listing
 from lecnotes.output import display
 
