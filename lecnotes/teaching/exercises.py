@@ -1,11 +1,19 @@
 """The checker of a coding exercise."""
 
 import copy
-from collections.abc import Callable, Mapping, Sequence
+import inspect
+import linecache
+import sys
+import traceback
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from lecnotes.mode import is_strict
+from lecnotes.teaching.answers import Comparison, largest, plain
+from lecnotes.teaching.claims import FalseClaim
 from lecnotes.teaching.notices import notice
 from lecnotes.teaching.text import readable
 
@@ -13,12 +21,18 @@ Function = Callable[..., Any]
 
 
 class Checker:
-    """Call it with a reader's function to get a verdict and a hint. It never raises for them.
+    """Call it with a reader's function to get a verdict that names what differs.
 
     ``cases`` lists tuples of arguments. ``expected`` lists the right answers, or is a function
     that finds them by another route than the solution's. ``mistakes`` maps advice to a function
     that makes a typical mistake: an answer that behaves like that function gets that advice.
-    An answer may be a number, an array, a tensor, or a tuple of those.
+    Other wrong values get the ``hint``. If that is a list, each further try shows one more.
+
+    An answer may be a number, array, tensor, Series, string, set or None, or a tuple, list or dict
+    of those. ``tolerance`` is relative to the size of the right answers.
+
+    It never raises for a reader. A function whose name ends in ``_solution`` must pass, or it
+    fails a script, the build and nbval.
     """
 
     def __init__(
@@ -26,58 +40,120 @@ class Checker:
         cases: Sequence[tuple[Any, ...]],
         expected: Function | Sequence[Any],
         *,
-        hint: str,
+        hint: str | Sequence[str],
         mistakes: Mapping[str, Function],
         tolerance: float = 1e-5,
     ) -> None:
-        self.cases, self.hint, self.tolerance = cases, hint, tolerance
-        self.expected = self._answers(expected) if callable(expected) else list(expected)
+        if not all(isinstance(case, tuple | list) for case in cases):
+            raise TypeError("Each case is a tuple of arguments. Write one argument as (x,).")
+        self.cases, self.tolerance = copy.deepcopy(list(cases)), tolerance
+        self.hints = [hint] if isinstance(hint, str) else list(hint)
+        self.expected = (
+            list(self._answers(expected)) if callable(expected) else list(map(plain, expected))
+        )
         if not cases or len(cases) != len(self.expected) or not mistakes:
             raise ValueError("A checker needs cases, an answer for each, and a typical mistake.")
-        self.mistakes = {advice: self._answers(wrong) for advice, wrong in mistakes.items()}
+        self.mistakes = {advice: list(self._answers(wrong)) for advice, wrong in mistakes.items()}
         for advice, answers in self.mistakes.items():
             if self._same(answers, self.expected):
                 raise ValueError(f"No case tells this mistake from the right answer: {advice}")
+        self._hints_shown = 0
 
     def __call__(self, attempt: Function) -> None:
-        notice("exercise", *self.judge(attempt))
+        verdict, headline, lines, stuck = self._examine(attempt)
+        name = getattr(attempt, "__name__", "")
+        if verdict != "passed" and name.endswith("_solution") and is_strict():
+            raise FalseClaim("\n".join([f"{name} does not pass its checker.", headline, *lines]))
+        if stuck:
+            self._hints_shown += 1
+            lines += self._first_hints(self._hints_shown)
+        notice("exercise", verdict, headline, lines)
 
-    def judge(self, attempt: Function) -> tuple[str, str, list[str]]:
-        """The verdict (passed, failed or unsolved), a headline, and lines of advice."""
-        hint = f"Hint: {self.hint}"
+    def judge(self, attempt: Function, *, hints: bool = True) -> tuple[str, str, list[str]]:
+        """The verdict (passed, failed or unsolved), a headline, and lines of advice.
+
+        The lines include the first hint where it applies, unless ``hints`` is false.
+        """
+        verdict, headline, lines, stuck = self._examine(attempt)
+        return verdict, headline, lines + self._first_hints(stuck and hints)
+
+    def _examine(self, attempt: Function) -> tuple[str, str, list[str], bool]:
+        """What ``judge`` returns, without hints, and whether a hint would help."""
+        if not callable(attempt):
+            return "failed", "Pass the function itself, with no brackets after its name.", [], False
+        scope = getattr(inspect.unwrap(attempt), "__globals__", {})
+        answers: list[Any] = []
         try:
-            answers = self._answers(attempt)
+            with _harmless_exit(scope):
+                answers.extend(self._answers(attempt))
         except NotImplementedError:
-            return "unsolved", "Not solved yet. Fill in the function and run it again.", []
-        except Exception as error:
-            return "failed", f"Your function raised {type(error).__name__}: {error}", [hint]
-        if any(answer is None for answer in answers):
-            return "failed", "Your function returned nothing. Is a return missing?", [hint]
+            return "unsolved", "Not solved yet. Fill in the function and run it again.", [], False
+        except (Exception, SystemExit) as error:
+            did = f"raised {type(error).__name__}: {error}".removesuffix(": ")
+            did = "called exit(). Use return." if isinstance(error, SystemExit) else did
+            lines = [*_readers_line(error, scope), _given(self.cases[len(answers)])]
+            return "failed", f"Your function {did}", lines, False
+        comparison = self._comparison(self.expected)
         for case, answer, right in zip(self.cases, answers, self.expected, strict=True):
-            if not self._same(answer, right):
+            if answer is None and right is not None:
+                missing = "Your function returned nothing. Is a return missing?"
+                return "failed", missing, [_given(case)], False
+            if difference := comparison.first(answer, right):
                 known = [text for text, made in self.mistakes.items() if self._same(answers, made)]
-                given = ", ".join(map(_brief, case))
-                seen = f"Given {given}, it returned {_brief(answer)}, not {_brief(right)}."
-                return "failed", "Not yet.", [seen, *(known or [hint])]
-        return "passed", "Correct on every test case.", []
+                stuck = not known and not difference.slip
+                return "failed", f"Not yet: {difference.text}", [_given(case), *known], stuck
+        return "passed", "Correct on every test case.", [], False
 
-    def _answers(self, function: Function) -> list[Any]:
+    def _first_hints(self, count: int) -> list[str]:
+        return [f"Hint: {hint}" for hint in self.hints[:count] if hint]
+
+    def _answers(self, function: Function) -> Iterator[Any]:
         """Each call gets its own copy of the arguments, which it may change."""
-        return [function(*copy.deepcopy(case)) for case in self.cases]
+        for case in self.cases:
+            yield plain(function(*copy.deepcopy(case)))
 
-    def _same(self, a: Any, b: Any) -> bool:
-        a, b = (value.tolist() if hasattr(value, "tolist") else value for value in (a, b))
-        if isinstance(a, list | tuple) and isinstance(b, list | tuple):
-            return len(a) == len(b) and all(map(self._same, a, b))
-        if isinstance(a, int | float) and isinstance(b, int | float):
-            return bool(np.isclose(a, b, self.tolerance, self.tolerance, equal_nan=True))
-        return isinstance(a, str) and a == b
+    def _comparison(self, right: list[Any]) -> Comparison:
+        return Comparison(self.tolerance, min(largest(right), 1) or 1)
+
+    def _same(self, answers: list[Any], right: list[Any]) -> bool:
+        return not any(map(self._comparison(right).first, answers, right))
+
+
+@contextmanager
+def _harmless_exit(scope: dict[str, Any]) -> Iterator[None]:
+    """Make ``exit()`` merely raise. A notebook's stops the kernel, and Python's closes stdin."""
+    names = ("exit", "quit")
+    kernels = {n: scope[n] for n in names if type(scope.get(n)).__module__.startswith("IPython")}
+    replaced = [name for name in names if name in kernels or name not in scope]
+    scope.update(dict.fromkeys(replaced, sys.exit))
+    try:
+        yield
+    finally:
+        for name in replaced:
+            scope.pop(name, None)
+        scope.update(kernels)
+
+
+def _readers_line(error: BaseException, scope: dict[str, Any]) -> list[str]:
+    """The last line that ran in the reader's own code, and not in a library that it called."""
+    steps = [step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is scope]
+    if not steps:
+        return []
+    frame, number = steps[-1]
+    text = linecache.getline(frame.f_code.co_filename, number).strip()
+    return [f"Line {number}, in {frame.f_code.co_name}: {text}".removesuffix(": ")]
+
+
+def _given(case: Sequence[Any]) -> str:
+    return f"It was given {', '.join(map(_brief, case)) or 'no arguments'}."
 
 
 def _brief(value: Any) -> str:
     shape = tuple(getattr(value, "shape", ()))
     if np.prod(shape) > 12:
-        return f"an array of shape {shape} that starts {readable(value.reshape(-1)[:3])}"
+        return f"an array of shape {shape}"
     if isinstance(value, tuple):
         return f"({', '.join(map(_brief, value))})"
+    if isinstance(value, str):
+        return repr(value)
     return getattr(value, "__name__", type(value).__name__) if callable(value) else readable(value)

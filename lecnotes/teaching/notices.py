@@ -22,7 +22,7 @@ def notice(kind: str, verdict: str, headline: str, details: list[str], name: str
     small = "".join(f'<div style="font-size:.9em">{html.escape(line)}</div>' for line in details)
     target = f' id="{name}"' if name else ""
     markup = (
-        f'<div class="ln-{kind}"{target} style="{style}">'
+        f'<div class="ln-{kind} mathjax_ignore tex2jax_ignore"{target} style="{style}">'
         f"<div><b>{mark}</b> {html.escape(headline)}</div>{small}</div>"
     )
     notes: dict[str, Any] = {kind: verdict}

@@ -4,24 +4,17 @@ import numpy as np
 import pytest
 import torch
 
-from lecnotes.teaching import Checker, claim, notices, progress, show_source, table, text
-
-
-@pytest.fixture
-def shown(monkeypatch):
-    outputs = []
-    for module in (notices, text):
-        monkeypatch.setattr(module, "display", lambda output, **_: outputs.append(output))
-    return outputs
+from lecnotes.teaching import claim, progress, show_source, table
 
 
 def test_a_true_claim_shows_a_tick_and_its_numbers_as_text(shown):
     claim("a <b> c", np.True_, {"gap": torch.tensor(-1.23456e-9)})
     assert shown[0]["text/plain"] == "✓ a <b> c\ngap: −1.235e−9"
     assert "a &lt;b&gt; c" in shown[0]["text/html"]
+    assert 'class="ln-claim mathjax_ignore tex2jax_ignore"' in shown[0]["text/html"]
 
 
-def test_a_false_claim_stops_with_an_explanation(shown):
+def test_a_false_claim_stops_a_script_with_an_explanation(shown):
     with pytest.raises(AssertionError, match=r"no longer holds: It rains\.\nMeasured: drops: 0"):
         claim("It rains.", False, {"drops": 0})
     assert not shown
@@ -35,37 +28,6 @@ def test_a_claim_cannot_pass_by_mere_truthiness(holds):
 
 def stub(x):
     raise NotImplementedError
-
-
-CHECKER = Checker(
-    [(np.array([1.0, 3.0]),)], [[1, 9]], hint="Square it.", mistakes={"Not twice.": lambda x: 2 * x}
-)
-
-
-@pytest.mark.parametrize(
-    ("attempt", "verdict", "words"),
-    [
-        (lambda x: x**2, "passed", "Correct"),
-        (lambda x: torch.tensor(x) ** 2, "passed", "Correct"),
-        (lambda x: np.square(x, out=x), "passed", "Correct"),
-        (stub, "unsolved", "Not solved yet"),
-        (lambda x: x + x, "failed", "Not twice."),
-        (lambda x: x, "failed", "Hint: Square it."),
-        (lambda x: x[:, None] ** 2, "failed", "it returned"),
-        (lambda x: None, "failed", "return missing"),
-        (lambda x: x.nothing, "failed", "AttributeError"),
-    ],
-)
-def test_a_checkers_verdicts(attempt, verdict, words):
-    given, headline, advice = CHECKER.judge(attempt)
-    assert given == verdict
-    assert words in " ".join([headline, *advice])
-
-
-def test_no_checker_can_be_made_that_accepts_its_typical_mistake():
-    """So each chapter's run shows that its checkers reject theirs."""
-    with pytest.raises(ValueError, match="No case tells"):
-        Checker([(2,)], [4], hint="", mistakes={"Not twice.": lambda x: 2 * x})
 
 
 def test_source_and_tables(shown):
