@@ -2,9 +2,15 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+
+from lecnotes.numerals import numerals
+
+_TIMES = np.datetime64 | np.timedelta64
 
 
 class Control:
@@ -17,7 +23,7 @@ class Control:
         if isinstance(values, Mapping):
             self.texts, self.values = [str(key) for key in values], list(values.values())
         else:
-            self.values = [_plain(value) for value in values]
+            self.values = _swept([_plain(value) for value in values])
             self.texts = _texts(self.values)
         if len(self.values) < 2 or len(set(self.texts)) < len(self.texts):
             raise ValueError(f"The control {label!r} needs two or more values, all different.")
@@ -34,8 +40,12 @@ class Control:
         numbers = all(isinstance(value, int | float) for value in [start, *self.values])
         if start in self.values:
             return self.values.index(start)
-        if numbers and min(self.values) <= start <= max(self.values):
-            return int(np.abs(np.subtract(self.values, start)).argmin())
+        if numbers:
+            low, high = min(self.values), max(self.values)
+            if low <= start <= high or min(abs(start - low), abs(start - high)) < 1e-9 * (
+                high - low
+            ):
+                return int(np.abs(np.subtract(self.values, start)).argmin())
         raise ValueError(
             f"The control {self.label!r} runs from {self.texts[0]} to {self.texts[-1]}, "
             f"so it cannot start at {start!r}."
@@ -77,24 +87,34 @@ class Choice(Control):
 
 
 def _plain(value: Any) -> Any:
-    """A Python value, with the rounding dust of ``linspace`` swept off."""
-    value = value.item() if getattr(value, "ndim", None) == 0 else value
-    return float(f"{value:.12g}") if isinstance(value, float) else value
+    """A Python value for a numpy or torch scalar. A date stays a date."""
+    scalar = getattr(value, "ndim", None) == 0 and not isinstance(value, _TIMES)
+    return value.item() if scalar else value
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _swept(values: list[Any]) -> list[Any]:
+    """The values without the dust of ``arange``, which is tiny beside the gaps between them."""
+    ordered = sorted({value for value in values if _is_number(value) and math.isfinite(value)})
+    gaps = [math.inf, *(high - low for low, high in pairwise(ordered)), math.inf]
+    clean = {}
+    for value, gap in zip(ordered, map(min, pairwise(gaps)), strict=False):
+        if float(f"{value:.12g}") != value and gap < math.inf:
+            near = round(value, 5 - math.floor(math.log10(gap)))
+            if abs(near - value) <= 1e-9 * gap:
+                clean[value] = near + 0
+    return [clean.get(value, value) if isinstance(value, float) else value for value in values]
 
 
 def _texts(values: list[Any]) -> list[str]:
-    """The shortest texts, of three digits or more, that tell the values apart."""
-    for digits in range(3, 13):
-        texts = [_text(value, digits) for value in values]
-        if len(set(texts)) == len(texts):
-            break
-    return texts
+    numbers = iter(numerals([value for value in values if _is_number(value)], 3))
+    return [next(numbers) if _is_number(value) else _text(value) for value in values]
 
 
-def _text(value: Any, digits: int) -> str:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return str(value)
-    if math.isinf(value):
-        return "∞" if value > 0 else "−∞"
-    rounded = value if isinstance(value, int) else float(f"{value:.{digits}g}") + 0.0
-    return f"{rounded:,.12g}".replace("e-0", "e-").replace("-", "−")
+def _text(value: Any) -> str:
+    if isinstance(value, np.datetime64):
+        return str(np.datetime_as_string(value, unit="auto"))
+    return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime) else str(value)

@@ -10,7 +10,8 @@ import numpy as np
 
 from lecnotes.figures.controls import Control
 from lecnotes.figures.packing import pack, panels
-from lecnotes.figures.plots import Figure, as_array
+from lecnotes.figures.plots import Figure
+from lecnotes.figures.values import as_array
 
 MAX_STATES = 2000
 
