@@ -1,46 +1,47 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-READY := $(VENV)/installed
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 NBVAL := --nbval --nbval-current-env book
 SEEDS ?= 1 2 3 4 5
 
-.PHONY: book test check lint browser preview lab seeds mutations twice installs release benchmarks clean
+.PHONY: setup book test check lint browser preview lab seeds mutations twice settings colab installs release benchmarks clean
 
-book: $(READY)
+book: setup
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
 test: browser lint book
 	$(PYTEST) $(NBVAL) tests lecnotes
 
-check: $(READY)
+check: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/python tests/lint_notebooks.py
 	$(PYTEST) tests lecnotes --ignore tests/browser
 
-lint: $(READY)
+lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/python tests/lint_notebooks.py
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-browser: $(READY)
+browser: setup
 	$(BIN)/python -m benchmarks._browser
 
-preview: $(READY)
+preview: setup
 	$(BIN)/lecnotes preview book/$(CHAPTER).ipynb
 
-lab: $(READY)
+lab: setup
 	$(BIN)/jupyter lab book/index.ipynb
 
-seeds: $(READY)
+seeds: setup
 	for seed in $(SEEDS); do LECNOTES_SEED=$$seed $(PYTEST) $(NBVAL) || exit 1; done
 
-mutations twice installs: $(READY)
+mutations twice settings colab installs: setup
 	$(PYTEST) --dist load -m slow tests/slow/test_$@.py
 
-release: $(READY)
+release: setup
 	$(PYTEST) --dist load -m "slow or not slow" tests/slow/test_release.py tests/test_release_names.py
 
 benchmarks: book
@@ -49,8 +50,6 @@ benchmarks: book
 clean:
 	rm -rf _build
 
-$(READY): requirements.txt benchmarks/requirements.txt pyproject.toml
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet -r requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps -r benchmarks/requirements.txt
-	touch $@
+# A Python that was asked for replaces a venv of another. The default one does not.
+setup:
+	@$(PYTHON) tools/set_up.py $(VENV) $(if $(filter file,$(origin PYTHON)),,--this-python)
