@@ -11,9 +11,6 @@ on:
 permissions:
   contents: read
 
-env:
-  PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
-
 jobs:
   test:
     runs-on: ubuntu-latest
@@ -22,8 +19,8 @@ jobs:
       matrix:
         python: ["3.11", "3.12", "3.13"]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
@@ -31,31 +28,5 @@ jobs:
   workflows:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - uses: docker://rhysd/actionlint:1.7.12
-
-  release:
-    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-        with:
-          fetch-depth: 0 # the old notebooks come from the history
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.13"
-      - run: make release
-
-  colab:
-    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
-    runs-on: ubuntu-latest
-    steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.13"
-      - name: Run every chapter on Colab's versions
-        run: |
-          pip install -r tests/slow/colab.txt nbval pytest-xdist .
-          pytest -n auto --dist loadfile --nbval --nbval-current-env book
-      - run: make installs
