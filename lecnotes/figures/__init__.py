@@ -2,6 +2,7 @@
 
 from lecnotes.figures.controls import Choice, LogSlider, Slider
 from lecnotes.figures.display import explore, show
+from lecnotes.figures.handles import Canvas, Point, Points
 from lecnotes.figures.plots import (
     arrow,
     band,
@@ -44,8 +45,11 @@ __all__ = [
     "PINK",
     "SEQUENTIAL",
     "SKY",
+    "Canvas",
     "Choice",
     "LogSlider",
+    "Point",
+    "Points",
     "Slider",
     "arrow",
     "band",

@@ -17,6 +17,7 @@ class Control:
     """What sliders and choices share: ``values``, their ``texts``, and the ``start`` index."""
 
     kind: str
+    start: Any
 
     def __init__(self, label: str, values: Iterable[Any], start: Any, play: bool = False) -> None:
         self.label, self.play = label, play
@@ -33,6 +34,14 @@ class Control:
         """What the player needs in order to show the control."""
         fields = {name: getattr(self, name) for name in ("kind", "label", "texts", "start", "play")}
         return fields | {"size": len(self.values)}
+
+    def value(self, position: Any) -> Any:
+        """What the figure's function is given at a position."""
+        return self.values[position]
+
+    def text(self, position: Any) -> str:
+        """A position in words."""
+        return self.texts[position]
 
     def _position(self, start: Any) -> int:
         if isinstance(start, str) and start in self.texts:

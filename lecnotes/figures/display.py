@@ -8,9 +8,11 @@ from functools import cache
 from typing import Any
 
 from lecnotes import mode
+from lecnotes.capsule import CannotTravel, seal
 from lecnotes.figures.assets import STYLE, online_plotly, packed_plotly, player_script
 from lecnotes.figures.controls import Control
 from lecnotes.figures.grid import MAX_STATES, Grid
+from lecnotes.figures.handles import Handle, check_panels
 from lecnotes.figures.link import Link
 from lecnotes.figures.packing import pack
 from lecnotes.figures.style import DARK, TEMPLATE
@@ -24,6 +26,9 @@ def explore(draw: Callable[..., Any], description: str, /, **controls: Control) 
     by side. ``description`` is the caption, in plain text. In JupyterLab each move calls ``draw``.
     Elsewhere it is called beforehand at every position, of which there may be 2,000. The name of
     ``draw`` and of its arguments appear in links to a state of the figure.
+
+    Positions cannot be listed for ``Points``, a ``Canvas`` or a ``Point`` with no places. Then
+    ``draw`` runs in the page, so it and all that it calls must need only numpy.
     """
     if not callable(draw):
         raise TypeError("explore needs a function that returns a figure. For a figure, use show.")
@@ -31,10 +36,12 @@ def explore(draw: Callable[..., Any], description: str, /, **controls: Control) 
         raise ValueError("A figure needs a description that says what to look for.")
     for name, control in controls.items():
         if not isinstance(control, Control):
-            raise TypeError(f"{name} must be a Slider, LogSlider or Choice, not {control!r}.")
+            raise TypeError(f"{name} must be a Slider or another control, not {control!r}.")
     grid, place = Grid(draw, controls), mode.place()
     start = grid.at(grid.start)
-    whole = place == "site" or (place in ("colab", "script") and grid.size <= MAX_STATES)
+    check_panels(controls, start)
+    affordable = place == "site" or (place in ("colab", "script") and grid.size <= MAX_STATES)
+    whole = affordable and grid.size > 0
     payload, samples = grid.precompute() if whole else (pack([start]), [])
     spec = _spec(grid, start) | {"payload": payload, "whole": whole}
     if place == "lab":
@@ -46,10 +53,13 @@ def explore(draw: Callable[..., Any], description: str, /, **controls: Control) 
         sys.modules["google.colab"].output.register_callback(f"lecnotes.{link.key}", link.to_colab)
         show_html(_markup(spec | {"key": link.key}, description) + _player(), "")
         link.show_still()
+    elif place == "site":
+        code, files = _code_for_the_page(grid)
+        markup = _markup(spec | code, description)
+        show_html(markup, f"Figure: {description}", samples=samples, capsules=files)
     else:
         scripts = _player(next(_once(), "")) if place == "script" else ""
-        markup = _markup(spec, description) + scripts
-        show_html(markup, f"Figure: {description}", samples=samples)
+        show_html(_markup(spec, description) + scripts, f"Figure: {description}")
 
 
 def show(figures: Any, description: str) -> None:
@@ -69,6 +79,22 @@ def _spec(grid: Grid, start: list[Any]) -> dict[str, Any]:
     frames = [{key: p["layout"].get(key) for key in ("height", "meta", "title")} for p in start]
     look = {"template": TEMPLATE, "dark": DARK}
     return look | {"name": name, "controls": controls, "frames": frames}
+
+
+def _code_for_the_page(grid: Grid) -> tuple[dict[str, Any], dict[str, str]]:
+    """A figure with a handle takes its function along, to run or to be edited in the page."""
+    if not any(isinstance(control, Handle) for control in grid.controls.values()):
+        return {}, {}
+    try:
+        capsule = seal(grid.draw, grid.controls)
+        address, files = capsule.as_file()
+    except CannotTravel as error:
+        if grid.size:
+            return {}, {}
+        raise ValueError(
+            f"This figure must run in the page, which has only numpy, but it uses {error}."
+        ) from None
+    return {"capsule": address, "source": capsule.source}, files
 
 
 def _markup(spec: dict[str, Any], description: str) -> str:

@@ -22,26 +22,27 @@ class FigureError(RuntimeError):
 
 @dataclass
 class Grid:
-    """A position is a tuple with the index of each control's value."""
+    """A position is a tuple with the index of each control's value, or a handle's coordinates."""
 
     draw: Callable[..., Any]
     controls: dict[str, Control]
 
     @property
-    def start(self) -> tuple[int, ...]:
+    def start(self) -> tuple[Any, ...]:
         return tuple(control.start for control in self.controls.values())
 
     @property
     def size(self) -> int:
+        """The number of positions, or 0 if they cannot be listed."""
         return math.prod(len(control.values) for control in self.controls.values())
 
-    def at(self, position: Sequence[int]) -> list[Figure]:
+    def at(self, position: Sequence[Any]) -> list[Figure]:
         """The panels at one position."""
         chosen = list(zip(self.controls.items(), position, strict=True))
         try:
-            return panels(self.draw(**{name: control.values[i] for (name, control), i in chosen}))
+            return panels(self.draw(**{name: control.value(i) for (name, control), i in chosen}))
         except Exception as error:
-            where = ", ".join(f"{name} = {control.texts[i]}" for (name, control), i in chosen)
+            where = ", ".join(f"{name} = {control.text(i)}" for (name, control), i in chosen)
             reason = f"{type(error).__name__}: {error}"
             raise FigureError(f"The figure failed at {where or 'its start'}. {reason}") from error
 

@@ -4,11 +4,14 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from lecnotes.site import autodoc, execution, pages, publishing, reference
+from lecnotes.site import autodoc, contents, execution, pages, publishing, reference
+from lecnotes.sources import code_hash
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension's parts."""
-    for part in (autodoc, execution, pages, publishing, reference):
+    for part in (autodoc, contents, execution, pages, publishing, reference, page_python):
         part.connect(app)
-    return {"parallel_read_safe": True, "parallel_write_safe": True}
+    # Sphinx reads every page again when this changes.
+    version = int(code_hash("*.py", "site/*.py", "reference/*.py"), 16)
+    return {"env_version": version, "parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,5 +1,6 @@
 // A figure in Colab, where an output runs its own script and may call the kernel.
 import { host } from "./library.js";
+import { same } from "./player.js";
 import { keepStills } from "./still.js";
 
 /** @type {Map<string, import("./player.js").Player>} */
@@ -19,7 +20,8 @@ export function linkToColab(player) {
     }
   }
   player.compute = async (position) => {
-    const { payload, error } = await send({ position });
+    const { saved } = player.spec;
+    const { payload, error } = same(saved?.position, position) ? saved : await send({ position });
     if (error) throw new Error(error);
     return payload;
   };
@@ -36,5 +38,5 @@ export function resume(key, position, payload) {
   const player = linked.get(key);
   if (!player || player.shown) return;
   player.controls.forEach((control, k) => control.set(player.position[k] = position[k]));
-  if (!player.whole) player.ready.then(() => player.showPacked(payload, position));
+  if (!player.whole) player.spec.saved = { payload, position };
 }

@@ -27,8 +27,9 @@ function mount(figure) {
     player.ready.then(draw);
   }, { rootMargin: "300px" });
   nearby.observe(figure);
-  addEventListener("beforeprint", draw);
-  matchMedia("print").addEventListener("change", draw);
+  const drawIfUnseen = () => player.shown || draw();
+  addEventListener("beforeprint", drawIfUnseen);
+  matchMedia("print").addEventListener("change", drawIfUnseen);
   if (location.hash === `#${figure.id}`) addEventListener("load", () => figure.scrollIntoView());
 }
 

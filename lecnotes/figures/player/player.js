@@ -1,18 +1,20 @@
 // One figure: its controls, and the state that belongs to their position.
+import { addCanvas } from "./canvas.js";
 import { add, addButton } from "./dom.js";
 import { library } from "./library.js";
 import { inflate, readPayload } from "./payload.js";
+import { addPoint, addPoints } from "./points.js";
 import { addChoice, addSlider } from "./sliders.js";
 import { View } from "./view.js";
 
 /** Has Python draw a position, and gives the packed state. @typedef {(position: any[]) => Promise<string>} Compute */
 
 /** @type {Record<string, (form: HTMLElement, spec: any, actions: any, view: View) => import("./sliders.js").Control>} */
-const KINDS = { slider: addSlider, choice: addChoice };
+const KINDS = { slider: addSlider, choice: addChoice, point: addPoint, points: addPoints, canvas: addCanvas };
 
 export class Player {
-  /** Finds the states that the payload lacks. @type {Compute | undefined} */
-  compute;
+  /** Finds the states that the payload lacks. @type {Compute} */
+  compute = () => Promise.reject(new Error("Run this cell in JupyterLab to bring the figure to life."));
   /** Called when the reader lets go of a control. */
   onsettle = () => {};
   /** Called when a position has been drawn. */
@@ -76,20 +78,21 @@ export class Player {
     if (this.whole) {
       const index = position.reduce((n, i, k) => n * this.spec.controls[k].size + i, 0);
       this.#show({ pool, roots: pool.states[index] }, position);
-    } else if (!this.compute || (!this.view.state && same(position, this.start))) {
-      this.#show({ pool, roots: pool.states[0] }, this.start);
-    } else this.#ask(this.compute, position);
+      return;
+    }
+    const first = !this.view.state;
+    if (first) this.#show({ pool, roots: pool.states[0] }, this.start);
+    if (!first || !same(position, this.start)) this.#ask(position);
   }
 
   /**
    * One request is out at a time, and the next is for wherever the controls are by then.
-   * @param {Compute} compute
    * @param {any[]} position
    */
-  async #ask(compute, position) {
+  async #ask(position) {
     this.#computing = true;
     try {
-      await this.showPacked(await compute(position), position);
+      await this.showPacked(await this.compute(position), position);
     } catch (error) {
       this.error.textContent = /** @type {Error} */ (error).message;
       this.figure.classList.add("ln-stale");
