@@ -29,7 +29,6 @@ _AXIS = {
     "zeroline": False,
     "fixedrange": True,
     "exponentformat": "power",
-    "hoverformat": ".3~g",
     "title": {"standoff": 8},
 }
 TEMPLATE = {

@@ -53,6 +53,7 @@ def check_against_python(figure, sample):
             ):
                 low, high = limits or (-1e30, 1e30)
                 expected = {k: min(max(value, low), high) for k, value in wanted["values"].items()}
+                values = {k: min(max(value, low), high) for k, value in values.items()}
                 shade = (high - low) / 128 if limits else 1e-30
                 assert length == wanted["length"]
                 assert values == pytest.approx(expected, rel=1e-3, abs=shade)

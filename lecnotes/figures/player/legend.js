@@ -1,23 +1,56 @@
 // A panel's legend, written in HTML so that it wraps.
 import { add } from "./dom.js";
 
-/** @typedef {{name: string, colour: string, shape: string, marked: boolean}} Entry */
+/**
+ * `blend` samples the colours of a trace that has many.
+ * @typedef {{name: string, colour: string, blend: string[], shape: string, marked: boolean}} Entry
+ */
+
+/** @type {Record<string, string>} */
+const ESCAPES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "<br>": " " };
 
 /**
- * The entries of a plot that plotly has drawn.
+ * @param {string} name As escaped for plotly.
+ * @param {string[]} colours
+ * @param {string} shape
+ * @param {boolean} marked
+ * @returns {Entry}
+ */
+function entry(name, colours, shape, marked) {
+  const all = [...new Set(colours)], every = Math.ceil(all.length / 5), blend = all.filter((_, i) => i % every === 0);
+  return { name: String(name).replace(/&(lt|gt|amp);|<br>/g, (code) => ESCAPES[code]), colour: blend[0], blend, shape, marked };
+}
+
+/**
+ * @param {any} trace With plotly's defaults filled in.
+ * @param {any[]} points What plotly worked out for each mark.
+ * @returns {Entry[]}
+ */
+function entriesOf(trace, points) {
+  const given = trace._input;
+  if ((given.visible ?? true) !== true || given.showlegend === false) return [];
+  // plotly resolves nothing for an empty trace, whose entry stays so that the page keeps still.
+  const { name, type, mode = "", marker, line, fill = "none", fillcolor } = trace.visible ? trace : given;
+  if (type === "pie" || type === "funnelarea") return points.map(({ label, color }) => entry(label, [color], "area", true));
+  if (!given.name) return [];
+  const lined = mode.includes("lines") && line?.width > 0;
+  if (fill !== "none" && (given.fillcolor || !lined)) return [entry(name, [fillcolor], "area", false)];
+  if (lined || (line?.color && !mode.includes("markers"))) return [entry(name, [line.color], line.dash ?? "solid", false)];
+  if (!marker?.color) return [];
+  const colours = typeof marker.color === "string" ? [marker.color] : points.map(({ mcc, mc }) => mcc ?? mc);
+  const symbol = typeof marker.symbol === "string" ? marker.symbol : "circle";
+  return [entry(name, colours.filter((colour) => typeof colour === "string"), mode ? symbol : "area", true)];
+}
+
+/**
+ * The entries of a plot that plotly has drawn, in the colours that it chose.
  * @param {any} plot
  * @returns {Entry[]}
  */
 export function legendOf(plot) {
-  const { colorway } = plot._fullLayout;
-  return plot.data.flatMap((/** @type {any} */ trace, /** @type {number} */ k) => {
-    if (!trace.name || trace.showlegend === false) return [];
-    const marked = trace.type === "bar" || trace.mode === "markers";
-    const colour = trace.fillcolor ?? (marked ? trace.marker : trace.line)?.color;
-    const mark = marked ? trace.marker?.symbol ?? "circle" : trace.line?.dash ?? "solid";
-    const shape = String(trace.fillcolor || trace.type === "bar" ? "area" : mark);
-    return { name: trace.name, colour: typeof colour === "string" ? colour : colorway[k % colorway.length], shape, marked };
-  });
+  /** @type {Entry[]} */
+  const entries = plot._fullData.flatMap((/** @type {any} */ trace, /** @type {number} */ k) => entriesOf(trace, plot.calcdata?.[k] ?? []));
+  return [...new Map(entries.map((item) => [JSON.stringify(item), item])).values()];
 }
 
 /**
@@ -28,10 +61,11 @@ export function writeLegend(element, entries) {
   if (element.dataset.entries === JSON.stringify(entries)) return;
   element.dataset.entries = JSON.stringify(entries);
   element.replaceChildren();
-  for (const { name, colour, shape, marked } of entries) {
+  for (const { name, colour, blend, shape, marked } of entries) {
     const item = add(element, "span"), key = add(item, "i", { className: marked ? "ln-mark" : "" });
     key.dataset.shape = shape;
     key.style.color = colour;
+    if (blend.length > 1) key.style.backgroundImage = `linear-gradient(90deg, ${blend.join()})`;
     item.append(name);
   }
 }

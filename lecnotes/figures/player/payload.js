@@ -1,6 +1,9 @@
 // Reads the states that Python packed. packing.py describes the format.
 
-/** @typedef {{nodes: any[], states: number[][], numbers: Float32Array}} Pool */
+/** @typedef {{nodes: any[], states: number[][], numbers: Float64Array}} Pool */
+
+const GAP = 400, SHADES = 128;
+const TENS = Array.from({ length: GAP }, (_, power) => Number(`1e${power}`));
 
 /** @param {string} base64 */
 export async function inflate(base64) {
@@ -11,18 +14,33 @@ export async function inflate(base64) {
 }
 
 /**
+ * @param {Uint8Array} planes
+ * @param {number} width
+ */
+function readBlock(planes, width) {
+  const n = planes.length / width, block = new Float64Array(n);
+  for (let i = 0, last = 0; i < n; i++) {
+    let folded = 0;
+    for (let plane = width - 1; plane >= 0; plane--) folded = folded * 256 + planes[plane * n + i];
+    block[i] = last += planes[i] & 1 ? -(folded + 1) / 2 : folded / 2;
+  }
+  return block;
+}
+
+/**
  * @param {Uint8Array} bytes
  * @returns {Pool}
  */
 export function readPayload(bytes) {
-  const end = bytes.indexOf(0), planes = bytes.subarray(end + 1), n = planes.length / 4;
-  const bits = new Uint32Array(n);
-  for (let i = 0, last = 0; i < n; i++) {
-    const change = planes[i] | (planes[n + i] << 8) | (planes[2 * n + i] << 16) | (planes[3 * n + i] << 24);
-    bits[i] = last = (last + change) >>> 0;
+  const end = bytes.indexOf(0), planes = bytes.subarray(end + 1);
+  const { nodes, states, widths } = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
+  const cut = (planes.length / (widths[0] + widths[1])) * widths[0];
+  const numbers = readBlock(planes.subarray(0, cut), widths[0]), powers = readBlock(planes.subarray(cut), widths[1]);
+  for (let i = 0; i < numbers.length; i++) {
+    const power = powers[i];
+    numbers[i] = power === GAP ? NaN : power < 0 ? numbers[i] / TENS[-power] : numbers[i] * TENS[power];
   }
-  const tree = JSON.parse(new TextDecoder().decode(bytes.subarray(0, end)));
-  return { ...tree, numbers: new Float32Array(bits.buffer) };
+  return { nodes, states, numbers };
 }
 
 /**
@@ -42,18 +60,20 @@ export function recolour(value, colours) {
  * @param {Pool} pool
  * @param {number} index
  * @param {Record<string, string>} colours
+ * @param {boolean} [painted] Whether the node lies under a colour's key. Other texts stay as they are.
  * @returns {any}
  */
-export function thaw(pool, index, colours) {
+export function thaw(pool, index, colours, painted = false) {
   const node = pool.nodes[index];
   if (node.$array) {
-    const [offset, rows, columns] = node.$array;
-    const row = (/** @type {number} */ start, /** @type {number} */ n) => pool.numbers.subarray(start, start + n);
-    if (!columns) return row(offset, rows);
-    return Array.from({ length: rows }, (_, i) => row(offset + i * columns, columns));
+    const [offset, rows, columns] = node.$array, [low, high] = node.$shades ?? [];
+    let numbers = pool.numbers.subarray(offset, offset + rows * (columns ?? 1));
+    if (node.$shades) numbers = numbers.map((level) => low + ((high - low) * level) / SHADES);
+    if (!columns) return numbers;
+    return Array.from({ length: rows }, (_, i) => numbers.subarray(i * columns, (i + 1) * columns));
   }
-  const child = (/** @type {any} */ item) =>
-    Array.isArray(item) ? thaw(pool, item[0], colours) : recolour(item, colours);
-  if (Array.isArray(node)) return node.map(child);
-  return Object.fromEntries(Object.entries(node).map(([key, item]) => [key, child(item)]));
+  const child = (/** @type {any} */ item, /** @type {boolean} */ paint) =>
+    Array.isArray(item) ? thaw(pool, item[0], colours, paint) : paint ? recolour(item, colours) : item;
+  if (Array.isArray(node)) return node.map((item) => child(item, painted));
+  return Object.fromEntries(Object.entries(node).map(([key, item]) => [key, child(item, key.includes("color"))]));
 }
