@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from lecnotes.sources import copy_book
+from lecnotes.copying import copy_book
 
 
 def _build(book: Path) -> tuple[float, str]:

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from lecnotes import notebooks
+from lecnotes import files, notebooks, solutions
+from lecnotes.copying import copy_book
 from lecnotes.experiments import find, names, recorded, records
-from lecnotes.sources import copy_book
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -33,7 +33,11 @@ def _parser() -> argparse.ArgumentParser:
     copy = commands.add_parser("copy", help="write the book's notebooks into a folder")
     copy.set_defaults(action=_copy)
     copy.add_argument("folder", type=Path, metavar="DIR", help="files you changed are left alone")
-    copy.add_argument("--no-solutions", action="store_true", help="the edition to hand out")
+    copy.add_argument(
+        "--solutions",
+        action=argparse.BooleanOptionalAction,
+        help="put the solutions in, or leave them out (default: as DIR has them, or else in)",
+    )
 
     reproduce = commands.add_parser("reproduce", help="repeat a published result, or list them")
     reproduce.set_defaults(action=_reproduce)
@@ -54,19 +58,29 @@ def _parser() -> argparse.ArgumentParser:
     preview.set_defaults(action=_preview)
     preview.add_argument("chapter", type=Path, metavar="NOTEBOOK")
 
-    tidy = commands.add_parser("tidy", help="for authors: clear outputs, ready to commit")
+    tidy = commands.add_parser(
+        "tidy",
+        help="for authors: clear outputs and fold solutions, ready to commit",
+        description="Remove outputs, execution counts, the records of a run (timings, trust and "
+        "widget state) and the kernel's name and version. Fold the cells tagged solution or "
+        "hide-input. All else is kept.",
+    )
     tidy.set_defaults(action=_tidy)
     tidy.add_argument("chapters", type=Path, nargs="+", metavar="NOTEBOOK")
     return parser
 
 
 def _copy(options: argparse.Namespace) -> None:
-    copied = copy_book(options.folder, solutions=not options.no_solutions)
+    copied = copy_book(options.folder, options.solutions)
     print(f"{options.folder}: {len(copied.written)} written, {len(copied.current)} up to date.")
     for name in copied.left_alone:
         print(f"Left alone, because it differs from the book's: {name}")
-    if copied.left_alone and options.no_solutions:
+    if copied.left_alone and options.solutions is False:
         print("Any solutions in those files are still there.")
+    if copied.left_alone and options.solutions:
+        print("To get the book's version of such a file, rename yours and copy again.")
+    if not copied.solutions and options.solutions is None:
+        print("This folder is an edition without solutions, and stays one.")
     print("To begin, run `jupyter lab` in that folder and open book/index.ipynb.")
 
 
@@ -79,8 +93,11 @@ def _preview(options: argparse.Namespace) -> None:
 
 
 def _tidy(options: argparse.Namespace) -> None:
-    for path in options.chapters:
-        path.write_bytes(notebooks.dumps(notebooks.tidy(notebooks.read(path))))
+    chapters = {path: solutions.read_unfolded(path) for path in options.chapters}
+    for path, notebook in chapters.items():
+        content = notebooks.dumps(notebooks.tidy(solutions.folded(notebook)))
+        if content != path.read_bytes():
+            files.write(path, content)
 
 
 def _reproduce(options: argparse.Namespace) -> None:

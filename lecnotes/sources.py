@@ -1,9 +1,7 @@
-"""The book's source files as they ship, and a reader's own copy of them."""
+"""The source files of the book and of the package, as they ship."""
 
-from dataclasses import dataclass, field
+import hashlib
 from pathlib import Path
-
-from lecnotes import notebooks
 
 PACKAGE = Path(__file__).parent
 SHIPPED = PACKAGE / "_book"
@@ -26,41 +24,7 @@ def book_files(root: Path) -> list[Path]:
     return [Path("_config.yml"), Path("_toc.yml"), *pages]
 
 
-@dataclass
-class Copied:
-    """The files that a copy wrote, found up to date, and left alone because they differ."""
-
-    written: list[Path] = field(default_factory=list)
-    current: list[Path] = field(default_factory=list)
-    left_alone: list[Path] = field(default_factory=list)
-
-
-def _editions(path: Path) -> dict[bool, bytes]:
-    """The file's content with solutions (True) and without (False)."""
-    content = path.read_bytes()
-    if path.suffix != ".ipynb":
-        return {True: content, False: content}
-    return {
-        True: content,
-        False: notebooks.dumps(notebooks.without_solutions(notebooks.read(path))),
-    }
-
-
-def copy_book(folder: Path, solutions: bool = True) -> Copied:
-    """Write the sources into ``folder``, replacing only untouched files of the other edition."""
-    root = SHIPPED if SHIPPED.exists() else PACKAGE.parent
-    if folder.resolve() == root.resolve():
-        raise ValueError(f"{folder} holds the book's own sources; choose another folder.")
-    result = Copied()
-    for name in book_files(root):
-        editions, target = _editions(root / name), folder / name
-        present = target.read_bytes() if target.is_file() else None
-        if present == editions[solutions]:
-            result.current.append(name)
-        elif target.is_symlink() or (target.exists() and present != editions[not solutions]):
-            result.left_alone.append(name)
-        else:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            target.write_bytes(editions[solutions])
-            result.written.append(name)
-    return result
+def code_hash(*patterns: str) -> str:
+    """A hash of the package's files that match any of the patterns."""
+    paths = sorted(path for pattern in patterns for path in PACKAGE.glob(pattern))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()

@@ -7,11 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from lecnotes import notebooks
-from lecnotes.site.chapters import Chapter
+from lecnotes import notebooks, solutions
+from lecnotes.reference.chapters import Chapter
 
 ROOT = Path(__file__).parent.parent
-ORDER = re.findall(r"file: (book/(?!reference)\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
+PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
+ORDER = [page for page in PAGES if re.match(r"book/(?!reference/).*/", page)]
 
 
 def functions(cells):
@@ -19,10 +20,11 @@ def functions(cells):
     return {node.name for tree in trees for node in tree.body if isinstance(node, ast.FunctionDef)}
 
 
-@pytest.mark.parametrize("page", ["book/index", "book/reference/results", *ORDER])
+@pytest.mark.parametrize("page", [page for page in PAGES if (ROOT / f"{page}.ipynb").exists()])
 def test_notebooks_are_committed_tidy(page):
     notebook = notebooks.read(ROOT / f"{page}.ipynb")
-    assert notebook == notebooks.tidy(notebook), f"Run: lecnotes tidy {page}.ipynb"
+    is_tidy = notebook == notebooks.tidy(solutions.folded(notebook))
+    assert is_tidy, f"Run: lecnotes tidy {page}.ipynb"
 
 
 @pytest.mark.parametrize("page", ORDER)
@@ -44,9 +46,9 @@ def test_a_chapter_has_all_its_parts(page):
 
 @pytest.mark.parametrize("page", ORDER)
 def test_solutions_replace_no_answer_and_can_be_left_out(page):
-    notebook = notebooks.read(ROOT / f"{page}.ipynb")
-    rest = notebooks.without_solutions(notebook)["cells"]
-    solutions = [cell for cell in notebook["cells"] if cell not in rest]
+    notebook = solutions.read_unfolded(ROOT / f"{page}.ipynb")
+    rest = solutions.without_solutions(notebook)["cells"]
+    answers = [cell for cell in notebook["cells"] if cell not in rest]
     stubs = [cell for cell in rest if "exercise" in notebooks.tags(cell)]
-    assert not functions(solutions) & functions(stubs)
+    assert not functions(answers) & functions(stubs)
     assert not any("**Solution.**" in notebooks.source(cell) for cell in rest)

@@ -1,8 +1,14 @@
+import json
+import re
 import subprocess
 import sys
 
-from lecnotes import notebooks
+import pytest
+
+from lecnotes import notebooks, solutions
 from lecnotes.cli import main
+from lecnotes.copying import HANDOUT
+from lecnotes.reference.pages import filled
 
 CHAPTER = "book/combining/averaging.ipynb"
 
@@ -30,6 +36,75 @@ def test_untouched_files_follow_the_edition_asked_for(tmp_path):
     main(["copy", str(tmp_path), "--no-solutions"])
     assert sum(map(solutions_in, tmp_path.rglob("*.ipynb"))) == 0
     assert "NotImplementedError" in (tmp_path / CHAPTER).read_text("utf-8")
+
+
+def test_a_handout_stays_one_until_the_solutions_are_asked_for(tmp_path):
+    main(["copy", str(tmp_path), "--no-solutions"])
+    main(["copy", str(tmp_path)])
+    assert sum(map(solutions_in, tmp_path.rglob("*.ipynb"))) == 0
+    for path in tmp_path.rglob("*.ipynb"):
+        path.unlink()
+    main(["copy", str(tmp_path)])
+    assert solutions_in(tmp_path / CHAPTER) == 0
+    main(["copy", str(tmp_path), "--solutions"])
+    main(["copy", str(tmp_path)])
+    assert solutions_in(tmp_path / CHAPTER) > 0
+
+
+def test_an_unmarked_handout_of_another_version_stays_one(tmp_path):
+    main(["copy", str(tmp_path), "--no-solutions"])
+    (tmp_path / HANDOUT).unlink()
+    for path in tmp_path.rglob("*.ipynb"):
+        path.write_text(json.dumps(notebooks.read(path)))
+    (tmp_path / CHAPTER).unlink()
+    main(["copy", str(tmp_path)])
+    assert solutions_in(tmp_path / CHAPTER) == 0
+
+
+def test_one_stripped_chapter_does_not_make_a_handout(tmp_path):
+    main(["copy", str(tmp_path)])
+    stripped = solutions.without_solutions(notebooks.read(tmp_path / CHAPTER))
+    (tmp_path / CHAPTER).write_text(json.dumps(stripped))
+    main(["copy", str(tmp_path)])
+    assert solutions_in(tmp_path / "book/bayes/dropout.ipynb") > 0
+
+
+@pytest.fixture(scope="module")
+def reference(tmp_path_factory):
+    """The reference pages of a copy that was made with no Sphinx and no torch."""
+    folder = tmp_path_factory.mktemp("copy")
+    absent = "import sys; sys.modules.update(torch=None, sphinx=None, yaml=None, nbformat=None)"
+    program = f"{absent}; from lecnotes.cli import main; sys.exit(main())"
+    subprocess.run([sys.executable, "-c", program, "copy", folder], check=True)
+    return folder / "book/reference"
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("map", "| 1. ["),
+        ("mistakes", "dropout scales the biases"),
+        ("bibliography", "Srivastava"),
+        ("api", "**`mlp("),
+        ("api", "**`MDN("),
+        ("api", "**`explore("),
+        ("api", "**`SEED`**"),
+    ],
+)
+def test_a_generated_page_holds_its_content_in_plain_markdown(reference, name, words):
+    text = (reference / f"{name}.md").read_text("utf-8")
+    assert words in text
+    assert not re.search(r"<svg|```\{|\.html", text)
+    links = re.findall(r"\]\(([^)#]+\.ipynb)", text)
+    assert len(links) > 10
+    assert all((reference / link).is_file() for link in links)
+
+
+def test_filling_a_page_again_replaces_the_lists_and_keeps_the_words_around_them():
+    page = "A\n<!-- generated: x -->\nB\n<!-- generated: x -->\nC\n"
+    first = filled("p", page, [], {"x": lambda _: "old"})
+    again = filled("p", first, [], {"x": lambda _: "new"})
+    assert re.sub("<!--.*?-->", "", again).split() == ["A", "new", "B", "new", "C"]
 
 
 def test_a_file_in_the_way_gets_one_line(tmp_path, capsys):

@@ -8,13 +8,13 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-import uuid
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+from lecnotes import files
 from lecnotes.experiments.experiment import Experiment, ExperimentError, find
 
 if TYPE_CHECKING:
@@ -136,19 +136,7 @@ def read(path: Path) -> dict[str, Any]:
 
 def write(path: Path, content: dict[str, Any]) -> None:
     """Write a record file."""
-    write_atomically(path, (json.dumps(content, indent=1, allow_nan=False) + "\n").encode())
-
-
-def write_atomically(path: Path, data: bytes) -> None:
-    """Leave either the whole of ``data`` at ``path``, or whatever was there before."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        draft.write_bytes(data)
-        draft.replace(path)
-    except OSError as error:
-        raise ExperimentError(f"Cannot write {path}: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)
+    files.write(path, (json.dumps(content, indent=1, allow_nan=False) + "\n").encode())
 
 
 def load_weights(path: str | Path, sha256: str | None = None) -> dict[str, Tensor]:
@@ -164,16 +152,16 @@ def load_weights(path: str | Path, sha256: str | None = None) -> dict[str, Tenso
 
 def adopt(paths: Iterable[Path]) -> Path:
     """Make the run files at ``paths`` the book's record of their experiment, replacing the old."""
-    files = sorted(((read(path), path) for path in paths), key=lambda f: f[0]["runs"][0]["seed"])
-    first, first_path = files[0]
+    found = sorted(((read(path), path) for path in paths), key=lambda f: f[0]["runs"][0]["seed"])
+    first, first_path = found[0]
     experiment = find(first["name"])
-    for content, path in files:
+    for content, path in found:
         for key in ("name", "settings", "versions", "hardware"):
             if content[key] != first[key]:
                 raise ExperimentError(f"{path} and {first_path} differ in their {key}.")
     if first["settings"] != json.loads(json.dumps(experiment.settings)):
         raise ExperimentError(f"{first_path} was not run with the current settings.")
-    runs = [run for content, _ in files for run in content["runs"]]
+    runs = [run for content, _ in found for run in content["runs"]]
     seeds = tuple(run["seed"] for run in runs)
     # Taking the seeds in a fixed order leaves no way to keep only the lucky ones.
     if seeds != experiment.seeds[: len(seeds)]:
@@ -183,7 +171,7 @@ def adopt(paths: Iterable[Path]) -> Path:
     target = BOOK / f"{experiment.name}.json"
     if "weights_sha256" in runs[0]:
         weights = _read_bytes(first_path.with_suffix(".safetensors"), runs[0]["weights_sha256"])
-        write_atomically(target.with_suffix(".safetensors"), weights)
+        files.write(target.with_suffix(".safetensors"), weights)
     write(target, first | {"runs": runs})
     return target
 

@@ -15,6 +15,7 @@ from typing import Any
 import torch
 from safetensors.torch import save
 
+from lecnotes import files
 from lecnotes.experiments import records
 from lecnotes.experiments.experiment import Experiment, ExperimentError
 from lecnotes.models.runtime import Progress
@@ -46,7 +47,7 @@ def reproduce(
     path = out / f"{experiment.name}-seed{seed}-{stamp}.json"
     if result.weights is not None:
         data = save({key: w.detach().cpu().contiguous() for key, w in result.weights.items()})
-        records.write_atomically(path.with_suffix(".safetensors"), data)
+        files.write(path.with_suffix(".safetensors"), data)
         run["weights_sha256"] = hashlib.sha256(data).hexdigest()
     packages = {name: version(name) for name in ("lecnotes", "numpy", "torch")}
     content = {

@@ -4,7 +4,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from lecnotes.site import autodoc, contents, execution, pages, publishing, reference
+from lecnotes.site import autodoc, contents, execution, page_python, pages, publishing, reference
 from lecnotes.sources import code_hash
 
 

@@ -1,52 +1,25 @@
-"""Runs the chapters side by side, and keeps their outputs until something they rest on changes."""
+"""Keeps each chapter's outputs until its code, or any file that it used, changes."""
 
 import hashlib
 import json
 import os
-import re
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-import nbformat
-import psutil
-from nbclient import NotebookClient
-from nbclient.exceptions import CellExecutionError
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.errors import SphinxError
 from sphinx.util import logging
 
-from lecnotes import mode
-from lecnotes.sources import PACKAGE, visible_files
+from lecnotes import files, mode
+from lecnotes.notebooks import Notebook, code_cells, source, tags
+from lecnotes.site import watch
+from lecnotes.site.kernels import Kernels
+from lecnotes.solutions import read_unfolded
 
-MAX_KERNELS = 4  # each may take 1.5 GB
 logger = logging.getLogger(__name__)
-
-
-@cache
-def fingerprint() -> str:
-    """A hash of all that a chapter's outputs rest on, its own code aside."""
-    libraries = [version(name) for name in ("numpy", "scipy", "torch", "scikit-learn", "plotly")]
-    digest = hashlib.sha256(repr([sys.version, libraries, mode.chapter_seed()]).encode())
-    for name in visible_files(PACKAGE):
-        if name.parts[0] != "site" and name.suffix not in (".js", ".css"):
-            digest.update(name.as_posix().encode() + (PACKAGE / name).read_bytes())
-    return digest.hexdigest()
-
-
-def _code_cells(notebook: Any) -> list[Any]:
-    return [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
-
-
-def _outputs_file(app: Sphinx, docname: str, notebook: Any) -> Path:
-    code = ["".join(cell["source"]) for cell in _code_cells(notebook)]
-    key = hashlib.sha256(json.dumps([fingerprint(), code]).encode()).hexdigest()[:20]
-    return Path(app.outdir).parent / "outputs" / docname / f"{key}.json"
 
 
 def notebooks(env: BuildEnvironment) -> dict[str, Path]:
@@ -55,57 +28,66 @@ def notebooks(env: BuildEnvironment) -> dict[str, Path]:
     return {name: path for name, path in paths.items() if path.suffix == ".ipynb"}
 
 
-def _run(app: Sphinx, docname: str, path: Path) -> str | None:
-    """Execute a notebook unless its outputs are stored. Returns the reason if it fails."""
-    notebook = nbformat.read(path, as_version=4)
-    target = _outputs_file(app, docname, notebook)
-    if target.exists():
-        return None
-    started = time.monotonic()
-    one_core = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-    client = NotebookClient(notebook, timeout=900, kernel_name="python3", record_timing=False)
-    memory = [0]
+def _outputs_file(app: Sphinx, page: str, notebook: Notebook) -> Path:
+    """Its name is a hash of the code, and of all that decides which files the code will find."""
+    steering = {"raises-exception", "skip-execution"}
+    code = [(source(cell), sorted(steering & set(tags(cell)))) for cell in code_cells(notebook)]
+    places = [str(app.srcdir), sys.prefix, os.environ.get("PYTHONPATH"), watch.__file__]
+    setting = [sys.version, mode.chapter_seed(), watch.state(watch.__file__)]
+    key = hashlib.sha256(json.dumps([code, places, setting]).encode()).hexdigest()[:20]
+    return Path(app.outdir).parent / "outputs" / page / f"{key}.json"
 
-    def note_memory(**_: Any) -> None:
-        kernel: Any = getattr(client.km, "provisioner", None)
-        memory.append(psutil.Process(kernel.pid).memory_info().rss)
 
-    client.on_cell_executed = note_memory
-    try:
-        client.execute(cwd=path.parent, env=os.environ | one_core | {mode.STATIC: "1"})
-    except CellExecutionError as error:
-        return f"{docname}: " + re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    for stale in target.parent.glob("*.json"):
-        stale.unlink()
-    draft = target.with_suffix(".part")
-    draft.write_text(json.dumps([cell.outputs for cell in _code_cells(notebook)]), encoding="utf-8")
-    draft.replace(target)
-    seconds = time.monotonic() - started
-    logger.info("ran %s in %.0f s and %.2f GB", docname, seconds, max(memory) / 1e9)
-    return None
+def _stamp(path: Path, outputs: Path) -> str:
+    return f"{watch.state(str(path))} {outputs.stat().st_mtime_ns}"
 
 
 def _run_all(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str]:
     """Bring the stored outputs up to date, and name the pages that Sphinx has older ones of."""
-    paths = notebooks(env)
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, MAX_KERNELS)) as pool:
-        failures = [text for text in pool.map(lambda item: _run(app, *item), paths.items()) if text]
-    if failures:
+    paths, kernels, state, stamps = notebooks(env), Kernels(), cache(watch.state), {}
+
+    def refresh(page: str) -> None:
+        notebook = read_unfolded(paths[page])
+        outputs = _outputs_file(app, page, notebook)
+        record = outputs.with_suffix(".used")
+        used = json.loads(record.read_bytes()) if record.exists() and outputs.exists() else {}
+        changed = next((path for path in used if state(path) != used[path]), None)
+        if changed or not used:
+            started = time.monotonic()
+            ran = kernels.run(code_cells(notebook), paths[page].parent)
+            for old in [*outputs.parent.glob("*.used"), *outputs.parent.glob("*.json")]:
+                old.unlink()
+            files.write(outputs, json.dumps(ran.outputs).encode())
+            files.write(record, json.dumps(ran.used, indent=0).encode())
+            cost = f"{time.monotonic() - started:.0f} s and {ran.memory / 1e9:.2f} GB"
+            logger.info("ran %s in %s%s", page, cost, f", as {changed} changed" if changed else "")
+        stamps[page] = _stamp(paths[page], outputs)
+
+    def failure(page: str) -> str:
+        try:
+            refresh(page)
+        except (ValueError, OSError) as error:
+            return f"{page}: {error}"
+        return ""
+
+    if failures := list(filter(None, kernels.side_by_side(failure, paths))):
         raise SphinxError("\n\n".join(failures))
-    return [name for name in paths if env.metadata[name].get("fingerprint") != fingerprint()]
+    return [page for page in paths if env.metadata[page].get("made_from") != stamps[page]]
 
 
-def _add_outputs(app: Sphinx, docname: str, source: list[str]) -> None:
-    if Path(app.env.doc2path(docname)).suffix != ".ipynb":
+def _add_outputs(app: Sphinx, page: str, text: list[str]) -> None:
+    path = Path(app.env.doc2path(page))
+    if path.suffix != ".ipynb":
         return
-    notebook = json.loads(source[0])
-    outputs = json.loads(_outputs_file(app, docname, notebook).read_text(encoding="utf-8"))
-    for count, (cell, made) in enumerate(zip(_code_cells(notebook), outputs, strict=True), 1):
+    notebook = read_unfolded(path)
+    stored = _outputs_file(app, page, notebook)
+    outputs = json.loads(stored.read_bytes())
+    for count, (cell, made) in enumerate(zip(code_cells(notebook), outputs, strict=True), 1):
         cell |= {"outputs": made, "execution_count": count}
     notebook["metadata"]["language_info"] = {"name": "python", "pygments_lexer": "ipython3"}
-    source[0] = json.dumps(notebook)
-    app.env.metadata[docname]["fingerprint"] = fingerprint()
+    notebook["metadata"].pop("widgets", None)  # the state of outputs that have been replaced
+    text[0] = json.dumps(notebook)
+    app.env.metadata[page]["made_from"] = _stamp(path, stored)
 
 
 def connect(app: Sphinx) -> None:

@@ -2,14 +2,17 @@
 
 import json
 from importlib.resources import files
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from sphinx.application import Sphinx
-from sphinx.util.fileutil import copy_asset, copy_asset_file
+from sphinx.util.fileutil import copy_asset
 
 from lecnotes.figures.assets import STYLE, player_script, plotly_js
-from lecnotes.notebooks import Cell, markdown_cell, runs_of_solutions
+from lecnotes.files import write
+from lecnotes.notebooks import Cell, new_cell
+from lecnotes.solutions import is_solution
 
 SITE_STYLE = Path(__file__).with_name("site.css")
 
@@ -19,13 +22,14 @@ def _fold_solutions(app: Sphinx, docname: str, source: list[str]) -> None:
         return
     notebook = json.loads(source[0])
     cells: list[Cell] = []
-    for is_solution, run in runs_of_solutions(notebook):
-        if is_solution:
+    for solves, group in groupby(notebook["cells"], is_solution):
+        run = list(group)
+        if solves:
             opening = '<details class="ln-solution"><summary>Show the solution</summary>'
             run = [
-                markdown_cell(opening, f"open-{len(cells)}"),
+                new_cell("markdown", opening, f"open-{len(cells)}"),
                 *run,
-                markdown_cell("</details>", f"close-{len(cells)}"),
+                new_cell("markdown", "</details>", f"close-{len(cells)}"),
             ]
         cells += run
     source[0] = json.dumps(notebook | {"cells": cells})
@@ -35,11 +39,10 @@ def _add_assets(app: Sphinx) -> None:
     if app.builder.format != "html":
         return
     static = Path(app.outdir) / "_static"
-    (static / "lecnotes").mkdir(parents=True, exist_ok=True)
     for path in (plotly_js(), STYLE, SITE_STYLE):
-        copy_asset_file(path, static / "lecnotes")
+        write(static / "lecnotes" / path.name, path.read_bytes())
     copy_asset(str(files("sphinx-mathjax-offline") / "static" / "mathjax"), static / "mathjax")
-    (static / "lecnotes" / "player.js").write_text(player_script(), encoding="utf-8")
+    write(static / "lecnotes" / "player.js", player_script().encode())
     app.add_js_file("lecnotes/player.js", loading_method="defer")
     for path in (STYLE, SITE_STYLE):
         app.add_css_file(f"lecnotes/{path.name}", priority=900)

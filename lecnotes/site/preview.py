@@ -1,9 +1,11 @@
 """Builds one chapter alone."""
 
-import shutil
+import json
 from pathlib import Path
 
 from jupyter_book.sphinx import build_sphinx
+
+from lecnotes import files
 
 
 def preview(chapter: Path, out: Path) -> Path:
@@ -14,17 +16,23 @@ def preview(chapter: Path, out: Path) -> Path:
     config = next(filter(Path.exists, configs), None)
     if config is None:
         raise ValueError(f"{chapter} is in no book: no folder above it has a _config.yml.")
-    source = out.resolve() / chapter.stem
-    source.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(chapter, source / chapter.name)
-    (source / "_toc.yml").write_text(f"format: jb-book\nroot: {chapter.stem}\n", encoding="utf-8")
-    site = source / "_build" / "html"
+    home = out.resolve() / chapter.stem
+    toc, site = home / "_toc.yml", home / "_build" / "html"
+    files.write(
+        toc, json.dumps({"format": "jb-book", "root": chapter.name}, ensure_ascii=False).encode()
+    )
     overrides = {
-        "external_toc_path": "_toc.yml",
+        "external_toc_path": toc.as_posix(),
+        "external_toc_exclude_missing": True,
+        "lecnotes_downloads": False,
         "suppress_warnings": ["myst.xref_missing"],
         "latex_individualpages": False,  # Jupyter Book requires this key
     }
     options = {"noconfig": True, "quiet": True, "warningiserror": True, "keep_going": True}
-    if build_sphinx(source, site, path_config=config, confoverrides=overrides, **options):
+    source = chapter.parent.resolve()
+    failure = build_sphinx(source, site, path_config=config, confoverrides=overrides, **options)
+    if isinstance(failure, KeyboardInterrupt):
+        raise failure
+    if failure:
         raise ValueError(f"{chapter} did not build.")
     return site / f"{chapter.stem}.html"

@@ -5,6 +5,7 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
+from lecnotes import files
 from lecnotes.notebooks import dumps, read
 from lecnotes.site.addresses import Addresses, find_addresses
 from lecnotes.site.execution import notebooks
@@ -34,21 +35,20 @@ def _add_buttons(app: Sphinx, page: str, template: str, context: dict[str, Any],
 
 
 def _write_downloads(app: Sphinx, error: Exception | None) -> None:
-    if error or app.builder.format != "html":
+    if error or app.builder.format != "html" or not app.config.lecnotes_downloads:
         return
     root, site = Path(app.srcdir), Path(app.outdir)
-    if not (root / "book").is_dir():  # the preview of one chapter
-        return
     addresses = find_addresses(root)
     for page, path in notebooks(app.env).items():
         copy = standalone(read(path), page, addresses.site, addresses.packages(WHEEL), WHEEL)
-        (site / "_sources" / f"{page}.ipynb").write_bytes(dumps(copy))
+        files.write(site / "_sources" / f"{page}.ipynb", dumps(copy))
     write_wheel(root, site)
 
 
 def connect(app: Sphinx) -> None:
     """Register with Sphinx."""
     app.add_config_value("lecnotes_repository", "", "html")
+    app.add_config_value("lecnotes_downloads", True, "")
     app.connect("config-inited", _find_repository)
     app.connect("html-page-context", _add_buttons, priority=502)
     app.connect("build-finished", _write_downloads)

@@ -4,10 +4,11 @@ import json
 import posixpath
 import re
 
-from lecnotes.notebooks import Cell, Notebook, is_folded, source, tags
+from lecnotes.notebooks import Cell, Notebook, collapsed, hides_code, new_cell, source
+from lecnotes.site.labels import label
+from lecnotes.solutions import folded
 
 _INSTALL = """\
-# @title Set up (run this first)
 import importlib.util
 import subprocess
 import sys
@@ -30,13 +31,12 @@ if spec is None or spec.origin is None:
 _LINK = re.compile(r"\]\(([\w./-]+)\.(?:ipynb|md)(#[\w-]*)?\)")
 
 
-def _folded(cell: Cell, title: str) -> Cell:
-    """Colab ignores JupyterLab's folding, so each cell gets a kind that both understand."""
-    if cell["cell_type"] == "markdown":
-        text = f"<details><summary>{title}</summary>\n\n{source(cell)}\n\n</details>"
-        return cell | {"source": text, "metadata": {"tags": tags(cell)}}
-    metadata = cell["metadata"] | {"cellView": "form", "jupyter": {"source_hidden": True}}
-    return cell | {"source": f"# @title {title}\n{source(cell)}", "metadata": metadata}
+def _labelled(cell: Cell, title: str) -> Cell:
+    """Folded code, of which Colab shows the title and JupyterLab the first line."""
+    code = source(cell)
+    if not code.startswith("%%"):  # a cell magic must stay on the first line
+        code = f"# @title {title}\n{code}"
+    return collapsed(cell | {"source": code, "metadata": cell["metadata"] | {"cellView": "form"}})
 
 
 def standalone(
@@ -49,11 +49,9 @@ def standalone(
         return f"]({site}{target}.html{link[2] or ''})" if site else link[0]
 
     install = _INSTALL.format(addresses=json.dumps(packages), wheel=wheel)
-    setup = {"cell_type": "code", "id": "set-up", "metadata": {"cellView": "form"}}
-    cells: list[Cell] = [setup | {"source": install, "outputs": [], "execution_count": None}]
-    for cell in notebook["cells"]:
-        cell = cell | {"source": _LINK.sub(to_site, source(cell))}
-        if is_folded(cell):
-            cell = _folded(cell, "Solution" if "solution" in tags(cell) else "Folded code")
-        cells.append(cell)
+    cells = [c | {"source": _LINK.sub(to_site, source(c))} for c in folded(notebook)["cells"]]
+    cells = [_labelled(cell, label(source(cell))) if hides_code(cell) else cell for cell in cells]
+    setup = new_cell("code", install, "set-up")
+    after_title = 1 if cells and cells[0]["cell_type"] == "markdown" else 0
+    cells.insert(after_title, _labelled(setup, "Install the book's package (run this first)"))
     return notebook | {"cells": cells}

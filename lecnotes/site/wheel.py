@@ -1,10 +1,12 @@
 """A wheel of the very package that built the site, made with no network and no clone."""
 
+import tempfile
 from importlib.metadata import distribution, version
 from pathlib import Path
 
 from wheel.wheelfile import WheelFile
 
+from lecnotes import files
 from lecnotes.sources import PACKAGE, SHIPPED, book_files, visible_files
 
 WHEEL = f"package/lecnotes-{version('lecnotes')}-py3-none-any.whl"
@@ -13,8 +15,14 @@ WHEEL = f"package/lecnotes-{version('lecnotes')}-py3-none-any.whl"
 
 def write_wheel(book: Path, site: Path) -> None:
     """Pack the package, with the sources in ``book`` so that an edition keeps to its own."""
-    (site / WHEEL).parent.mkdir(exist_ok=True)
-    with WheelFile(site / WHEEL, "w") as archive:
+    with tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, Path(WHEEL).name)
+        _pack(book, draft)
+        files.write(site / WHEEL, draft.read_bytes())
+
+
+def _pack(book: Path, wheel: Path) -> None:
+    with WheelFile(wheel, "w") as archive:
         for name in visible_files(PACKAGE):
             if name.parts[0] != SHIPPED.name:
                 archive.write(str(PACKAGE / name), f"lecnotes/{name.as_posix()}")

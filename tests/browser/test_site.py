@@ -12,7 +12,8 @@ import pytest
 
 from benchmarks._browser import ROOT, SITE, serve
 from benchmarks._sliders import drawn_figures
-from lecnotes.notebooks import read, tags
+from lecnotes.notebooks import code_cells, tags
+from lecnotes.solutions import read_unfolded
 
 CHAPTERS = sorted(
     path for path in ROOT.glob("book/[!.]*/*.ipynb") if "reference" not in path.parts[-2]
@@ -29,7 +30,9 @@ def attributes(path, names):
 
 def test_no_link_is_broken_and_no_page_is_heavy():
     pages = list((SITE / "book").rglob("*.html"))
-    assert len(pages) > len(CHAPTERS) == 21
+    listed = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
+    assert set(pages) == {SITE / f"{name}.html" for name in listed}
+    assert {path.relative_to(ROOT).with_suffix("").as_posix() for path in CHAPTERS} < set(listed)
     for page in pages:
         assert len(gzip.compress(page.read_bytes())) <= 600_000, page
         for link in map(urlsplit, attributes(page, "href|src")):
@@ -47,7 +50,7 @@ def test_only_the_book_is_published():
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
 def test_checkers_reject_stubs_and_accept_solutions(path):
     (stored,) = (SITE.parent / "outputs" / path.relative_to(ROOT).with_suffix("")).glob("*.json")
-    cells = [cell for cell in read(path)["cells"] if cell["cell_type"] == "code"]
+    cells = code_cells(read_unfolded(path))
     seen = Counter()
     for cell, outputs in zip(cells, json.loads(stored.read_bytes()), strict=True):
         for output in outputs:

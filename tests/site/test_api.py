@@ -9,7 +9,7 @@ import pytest
 from docutils import nodes
 from docutils.core import publish_doctree
 
-from lecnotes.site.autodoc import model_groups, public_modules, served
+from lecnotes.reference.api import model_groups, public_modules, served
 from lecnotes.sources import PACKAGE
 
 ROOT = PACKAGE.parent

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from lecnotes.site.chapters import Chapter
+from lecnotes.reference.chapters import Chapter
 
 _ROW, _LEFT = 28, 120
 
@@ -16,15 +16,32 @@ def _all_needs(chapters: list[Chapter]) -> dict[str, set[str]]:
     return before
 
 
+def _direct_needs(chapters: list[Chapter]) -> dict[str, set[str]]:
+    """What each chapter needs and does not get through another that it needs."""
+    before = _all_needs(chapters)
+    return {
+        page: needs.difference(*map(before.__getitem__, needs)) for page, needs in before.items()
+    }
+
+
+def chapter_list(chapters: list[Chapter]) -> str:
+    """The map as a table, for viewers that draw no SVG."""
+    direct = _direct_needs(chapters)
+    rows = ["| Chapter | Builds directly on |", "|:--|:--|"]
+    for number, chapter in enumerate(chapters, 1):
+        steps = [step.link() for step in chapters if step.page in direct[chapter.page]]
+        rows.append(f"| {number}. {chapter.link()} | {' · '.join(steps) or 'nothing'} |")
+    return "\n".join(rows)
+
+
 def chapter_map(chapters: list[Chapter]) -> str:
     """The chapters in a column, with an arc from each to those that it builds on directly."""
-    before = _all_needs(chapters)
+    direct = _direct_needs(chapters)
     height = {chapter.page: _ROW * (i + 0.5) for i, chapter in enumerate(chapters)}
     groups = []
     for number, chapter in enumerate(chapters, 1):
-        y, needs = height[chapter.page], before[chapter.page]
-        arcs = ""
-        for page in sorted(needs.difference(*(before[page] for page in needs))):
+        y, arcs = height[chapter.page], ""
+        for page in sorted(direct[chapter.page]):
             bend = _LEFT - min(150, 14 + 0.36 * (y - height[page]))
             ends = f"{bend},{height[page]} {_LEFT},{height[page]}"
             arcs += f'<path d="M{_LEFT},{y} C{bend},{y} {ends}"/>'
@@ -34,7 +51,11 @@ def chapter_map(chapters: list[Chapter]) -> str:
             f"{number}. {escape(chapter.title)}</text></a></g>"
         )
     box = f"0 0 440 {_ROW * len(chapters)}"
-    return f'<div><svg class="ln-map" viewBox="{box}">{"".join(groups)}</svg></div>'
+    return (
+        "An arc joins each chapter to the ones that it builds on directly. Point at a chapter to "
+        "light up its arcs.\n\n"
+        f'<div><svg class="ln-map" viewBox="{box}">{"".join(groups)}</svg></div>'
+    )
 
 
 def routes(chapters: list[Chapter]) -> str:
@@ -43,7 +64,7 @@ def routes(chapters: list[Chapter]) -> str:
     rows = ["| To read | Read these first |", "|:--|:--|"]
     for number, chapter in enumerate(chapters, 1):
         steps = [
-            f"[{i}](/{step.page}.ipynb)"
+            step.link(str(i))
             for i, step in enumerate(chapters, 1)
             if step.page in before[chapter.page]
         ]

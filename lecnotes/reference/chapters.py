@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from lecnotes.notebooks import Notebook, source
+from lecnotes.solutions import unfolded
 
 
 @dataclass
@@ -17,7 +18,8 @@ class Chapter:
     notebook: Notebook
 
     def _text(self, kind: str) -> list[str]:
-        return [source(cell) for cell in self.notebook["cells"] if cell["cell_type"] == kind]
+        cells = unfolded(self.notebook)["cells"]
+        return [source(cell) for cell in cells if cell["cell_type"] == kind]
 
     @cached_property
     def prose(self) -> str:
@@ -47,7 +49,7 @@ class Chapter:
         entries = self.prose.partition("\n## Sources\n")[2].split("\n- ")[1:]
         return [" ".join(entry.split()).partition(" — ")[0] for entry in entries]
 
-    @property
+    @cached_property
     def mistakes(self) -> list[tuple[str, str]]:
         """Each mistake that a claim refutes, with the words of that claim."""
         return [
@@ -65,6 +67,12 @@ class Chapter:
         names = {f"{node.module}.{alias.name}" for node in found for alias in node.names}
         return names | {str(node.module) for node in found}
 
-    def link(self) -> str:
-        """A Markdown link to it that works from any page."""
-        return f"[{self.title}](/{self.page}.ipynb)"
+    def link(self, words: str = "") -> str:
+        """A Markdown link to it from the top of the book, under ``words`` or its title."""
+        return f"[{words or self.title}](/{self.page}.ipynb)"
+
+
+def chapters_among(notebooks: dict[str, Notebook]) -> list[Chapter]:
+    """A chapter is a notebook that says what it needs."""
+    found = (Chapter(page, notebook) for page, notebook in notebooks.items())
+    return [chapter for chapter in found if "**Before you start.**" in chapter.prose]
