@@ -34,7 +34,7 @@ def test_source_and_tables(shown):
     show_source(stub)
     table(["a|b", "n"], [["x", 12345.6]])
     assert inspect.getsource(stub) in shown[0].data
-    assert shown[1].data == "| a\\|b | n |\n| :-- | --: |\n| x | 12,346 |"
+    assert shown[1].data == "| a\\|b | n |\n| :-- | --: |\n| x | 12,345.6 |"
 
 
 def test_progress_leaves_no_trace_on_the_site(monkeypatch, capsys):
