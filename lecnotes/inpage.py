@@ -31,8 +31,12 @@ def load(key: str, data: Any) -> None:
     _capsules[key] = from_bytes(bytes(data))
 
 
+def _quote_from(source: str) -> None:
+    """Make errors quote their lines from ``source``."""
+    linecache.cache[_FILE] = (len(source), None, io.StringIO(source).readlines(), _FILE)
+
+
 def _define(capsule: Capsule, source: str) -> Callable[..., Any]:
-    linecache.cache[_FILE] = (len(source), None, source.splitlines(keepends=True), _FILE)
     names = capsule.names()
     exec(compile(source, _FILE, "exec"), names)
     if not callable(names.get(capsule.name)):
@@ -47,13 +51,14 @@ def _blame(error: BaseException) -> list[str]:
     words = str(error)
     if isinstance(error, SyntaxError) and error.filename == _FILE:
         numbers, words = [error.lineno], error.msg
-    lines = [f"Line {n}: {linecache.getline(_FILE, n or 0).strip()}" for n in numbers[-1:]]
-    return [f"{type(error).__name__}: {words}"[:1000], *lines]
+    lines = [f"Line {n}: {linecache.getline(_FILE, n).strip()}" for n in numbers[-1:] if n]
+    return [line[:1000] for line in (f"{type(error).__name__}: {words}", *lines)]
 
 
 def check(key: str, source: str) -> dict[str, Any]:
     """The checker's verdict on a reader's code, and what that code printed."""
     capsule, printed = _capsules[key], _Capped()
+    _quote_from(source)
     with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         try:
             verdict, headline, details = capsule.cargo.judge(_define(capsule, source), hints=False)
@@ -69,6 +74,7 @@ def draw(key: str, source: str, position: list[Any]) -> dict[str, Any]:
     from lecnotes.figures.packing import pack
 
     capsule, printed = _capsules[key], _Capped()
+    _quote_from(source)
     with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
         try:
             if _figures.get(key, ("",))[0] != source:

@@ -11,7 +11,7 @@ from pathlib import Path
 PLAYER = Path(__file__).with_name("player")
 STYLE = PLAYER / "player.css"
 
-_IMPORT = re.compile(r'^import (\{[^}]*\}) from "\./(\w+)\.js";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[./\w]*/(\w+)\.js)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export (?:\{([^}]*)\};|(?=(?:async )?\w+ (\w+)))", re.MULTILINE)
 
 
@@ -22,16 +22,16 @@ def bundle(main: Path) -> str:
     """
     parts: dict[str, str] = {}
 
-    def include(name: str) -> None:
-        code = main.with_name(f"{name}.js").read_text(encoding="utf-8")
-        for _, needed in _IMPORT.findall(code):
+    def include(path: Path) -> None:
+        name, code = path.stem, path.read_text(encoding="utf-8")
+        for _, address, needed in _IMPORT.findall(code):
             if needed not in parts:
-                include(needed)
+                include(path.parent / address)
         names = ", ".join(listed or single for listed, single in _EXPORT.findall(code))
-        code = _EXPORT.sub("", _IMPORT.sub(r"const \1 = $\2;", code))
+        code = _EXPORT.sub("", _IMPORT.sub(r"const \1 = $\3;", code))
         parts[name] = f"const ${name} = (() => {{\n{code}return {{ {names} }};\n}})();\n"
 
-    include(main.stem)
+    include(main)
     return f'(() => {{\n"use strict";\n{"".join(parts.values())}return ${main.stem};\n}})()'
 
 

@@ -4,13 +4,33 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
-from lecnotes.site import autodoc, contents, execution, page_python, pages, publishing, reference
+from lecnotes.site import (
+    autodoc,
+    contents,
+    execution,
+    page_python,
+    pages,
+    practice,
+    predictions,
+    publishing,
+    reference,
+)
 from lecnotes.sources import code_hash
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension's parts."""
-    for part in (autodoc, contents, execution, pages, publishing, reference, page_python):
+    for part in (
+        autodoc,
+        contents,
+        execution,
+        pages,
+        publishing,
+        reference,
+        page_python,
+        practice,
+        predictions,
+    ):
         part.connect(app)
     # Sphinx reads every page again when this changes.
     version = int(code_hash("*.py", "site/*.py", "reference/*.py"), 16)

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from lecnotes.mode import is_strict
+from lecnotes.capsule import CannotTravel, seal
+from lecnotes.mode import is_strict, place
 from lecnotes.teaching.answers import Comparison, largest, plain
 from lecnotes.teaching.claims import FalseClaim
 from lecnotes.teaching.notices import notice
@@ -67,7 +68,17 @@ class Checker:
         if stuck:
             self._hints_shown += 1
             lines += self._first_hints(self._hints_shown)
-        notice("exercise", verdict, headline, lines)
+        offered = place() == "site" and not name.endswith("_solution")
+        notice("exercise", verdict, headline, lines, **(self._task(attempt) if offered else {}))
+
+    def _task(self, stub: Function) -> dict[str, Any]:
+        """What the site needs to set this exercise in the page. It is empty if that cannot be."""
+        try:
+            address, files = seal(stub, self).as_file()
+        except CannotTravel:
+            return {"task": {}}
+        task = {"name": stub.__name__, "hints": list(filter(None, self.hints)), "capsule": address}
+        return {"task": task, "capsules": files}
 
     def judge(self, attempt: Function, *, hints: bool = True) -> tuple[str, str, list[str]]:
         """The verdict (passed, failed or unsolved), a headline, and lines of advice.

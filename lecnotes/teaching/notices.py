@@ -14,7 +14,9 @@ def anchor(text: str) -> str:
     return "-".join(["mistake", *re.findall(r"[a-z0-9]+", text.lower())[:10]])
 
 
-def notice(kind: str, verdict: str, headline: str, details: list[str], name: str = "") -> None:
+def notice(
+    kind: str, verdict: str, headline: str, details: list[str], name: str = "", **notes: Any
+) -> None:
     """Show plain texts in a box. The output's metadata has the verdict, for tests to read."""
     mark, colour = _LOOKS[verdict]
     # The style is inline because a notebook has none of the site's style sheets.
@@ -25,5 +27,5 @@ def notice(kind: str, verdict: str, headline: str, details: list[str], name: str
         f'<div class="ln-{kind} mathjax_ignore tex2jax_ignore"{target} style="{style}">'
         f"<div><b>{mark}</b> {html.escape(headline)}</div>{small}</div>"
     )
-    notes: dict[str, Any] = {kind: verdict}
+    notes[kind] = verdict
     show_html(markup, "\n".join([f"{mark} {headline}", *details]), **notes)

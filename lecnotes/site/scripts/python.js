@@ -8,7 +8,8 @@
 const HERE = new URL(document.currentScript?.getAttribute("src") ?? ".", location.href);
 
 export const FROM_DISK = location.protocol === "file:"
-  ? "Python cannot run in a page that was opened as a file. Run “lecnotes serve” in the book’s folder, and open the address that it prints."
+  ? "Python cannot run in a page that was opened as a file. " +
+    "Run “lecnotes serve” in the book’s folder, and open the address that it prints."
   : "";
 
 /** @type {Worker | undefined} */
@@ -55,8 +56,11 @@ export function askPython({ key, size }, request, report) {
       worker.onmessage = ({ data }) => {
         if ("progress" in data) report("loading", data.progress);
         else if (data.running) running = true, report("running");
-        else if (data.answer) resolve(data.answer);
-        else if (running) stopPython(`Python gave up, perhaps for lack of memory. (${data.failure})`);
+        else if (data.answer) {
+          resolve(data.answer);
+          // A worker keeps all the memory that it ever took.
+          if (/MemoryError/.test(data.answer.headline ?? data.answer.error)) stopPython();
+        } else if (running) stopPython(`Python gave up, perhaps for lack of memory. (${data.failure})`);
         else stopPython(`Python could not be loaded. Check the connection, and try again. (${data.failure})`);
       };
       worker.postMessage({ request: { key, ...request }, size });

@@ -1,0 +1,37 @@
+// Files for the reader to keep.
+import { add } from "../../figures/player/dom.js";
+import { FROM_DISK, siteFile } from "./python.js";
+import { PAGE, readEntry } from "./store.js";
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+export function downloadJson(name, value) {
+  const file = new Blob([`${JSON.stringify(value, null, 1)}\n`], { type: "application/octet-stream" });
+  const href = URL.createObjectURL(file);
+  add(null, "a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/**
+ * The chapter's notebook, with the reader's answers in place of the stubs. It rejects with a sentence for the reader.
+ * @param {import("./exercises.js").Task[]} tasks
+ */
+export async function downloadNotebook(tasks) {
+  if (FROM_DISK) throw new Error(FROM_DISK.replace("Python cannot run", "The notebook cannot be read"));
+  const path = PAGE.split("/").map(encodeURIComponent).join("/");
+  const notebook = await fetch(siteFile(`../../_sources/${path}.ipynb`)).then((file) => file.json()).catch(() => {
+    throw new Error("The notebook could not be fetched. Check the connection, and try again.");
+  });
+  for (const { name, call } of tasks) {
+    const { source } = readEntry(`${PAGE}#${name}`);
+    if (source === undefined) continue;
+    const stub = notebook.cells.find((/** @type {any} */ cell) =>
+      cell.metadata.tags?.includes("exercise") && [cell.source].flat().join("").trimEnd().endsWith(`\n${call}`)
+    );
+    if (!stub) throw new Error("The chapter has changed since this page was loaded. Reload it, and try again.");
+    stub.source = `${source.trimEnd()}\n\n\n${call}`.split(/(?<=\n)/);
+  }
+  downloadJson(`${PAGE.split("/").pop()}.ipynb`, notebook);
+}

@@ -1,0 +1,74 @@
+// Runs a figure's function in the page, when the build could not foresee a position or the reader edits the code.
+import { add, addButton } from "../../figures/player/dom.js";
+import { Activity } from "./activity.js";
+import { Editor } from "./editor.js";
+import { FROM_DISK, stopPython } from "./python.js";
+
+/** @param {import("../../figures/player/player.js").Player} player */
+export function bringToLife(player) {
+  const { spec, figure } = player, panels = player.view.element;
+  /** @type {string} */
+  let source = spec.source;
+  /** Where the controls were when the reader pressed Stop. */
+  let stoppedAt = "";
+
+  // Whatever comes and goes floats over the panels or lies below them, so that they never move under the pointer.
+  const float = add(null, "div", { className: "ln-float" }), activity = new Activity(float);
+  const notice = add(null, "div", { className: "ln-notice", role: "status" });
+  panels.before(float);
+  panels.after(player.error, notice);
+  activity.onstop = () => stoppedAt = JSON.stringify(player.position);
+
+  const code = add(null, "details", { className: "ln-code ln-practice" });
+  figure.querySelector("figcaption")?.after(code);
+  add(code, "summary", { textContent: "Edit this figure’s code" });
+  const editor = new Editor(code, "The figure’s code", "runs it");
+  const buttons = add(code, "div", { className: "ln-buttons" });
+  const printed = add(code, "pre", { className: "ln-printed", tabIndex: 0, ariaLabel: "What the code printed" });
+  editor.value = source;
+
+  /** @type {import("../../figures/player/player.js").Compute} */
+  player.compute = async (position) => {
+    const used = source, place = JSON.stringify(position), stopped = place === stoppedAt;
+    stoppedAt = "";
+    if (stopped) throw new Error("Stopped.");
+    const atStart = used === spec.source && !spec.whole && place === JSON.stringify(player.start);
+    notice.textContent = atStart ? "" : FROM_DISK;
+    if (atStart || FROM_DISK) return spec.payload;
+    const answer = await activity.ask(spec.capsule, { job: "draw", source: used, position })
+      .catch((error) => ({ error: error.message, printed: "" }));
+    if (used !== source) return player.compute(position);
+    printed.textContent = answer.printed;
+    if (editor.value === used) editor.pointTo(answer.error ?? "");
+    if (answer.error) throw new Error(answer.error);
+    return answer.payload;
+  };
+
+  /** @param {string} text */
+  function run(text) {
+    if (FROM_DISK && text !== spec.source) return void (notice.textContent = FROM_DISK);
+    const changed = text !== source;
+    source = text;
+    stoppedAt = printed.textContent = notice.textContent = "";
+    player.whole = spec.whole && source === spec.source;
+    if (changed && activity.busy) stopPython(); // the old code may never end
+    player.draw();
+  }
+
+  /** The reader's version, while the book's is showing. */
+  let edited = "";
+  const label = () => {
+    const original = editor.value === spec.source;
+    restore.textContent = original && edited ? "Bring back my version" : "Restore the original";
+    restore.disabled = original && !edited && source === spec.source;
+  };
+  editor.onrun = () => (run(editor.value), label());
+  editor.onedit = label;
+  addButton(buttons, "Run", editor.onrun, "ln-main");
+  const restore = addButton(buttons, "", () => {
+    if (editor.value !== spec.source) [edited, editor.value] = [editor.value, spec.source];
+    else if (edited) editor.value = edited;
+    editor.onrun();
+  });
+  label();
+}

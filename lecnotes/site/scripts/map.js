@@ -1,0 +1,65 @@
+// The reader's progress on the map of the book, and the buttons that move it between browsers.
+import { add, addButton } from "../../figures/player/dom.js";
+import { siteFile } from "./python.js";
+import { follow, readEntry, trouble } from "./store.js";
+import { exportWork, importWork } from "./transfer.js";
+import { addVerdict, showVerdict } from "./verdict.js";
+
+/** @param {string} page */
+function addressOf(page) {
+  return siteFile(`../../${page}.html`);
+}
+
+/**
+ * Ticks a chapter whose exercises are all solved, and counts them in one that is begun.
+ * @param {Element} link
+ * @param {string[]} ids
+ */
+function mark(link, ids) {
+  const entries = ids.map(readEntry), solved = entries.filter((entry) => entry.solved).length;
+  link.querySelector(".ln-tick")?.remove();
+  if (!entries.some((entry) => entry.solved || entry.source !== undefined)) return;
+  const tick = document.createElementNS("http://www.w3.org/2000/svg", "tspan");
+  tick.classList.add("ln-tick");
+  tick.textContent = solved === ids.length ? " ✓ solved" : solved ? ` ${solved} of ${ids.length}` : " … begun";
+  link.querySelector("text")?.append(tick);
+}
+
+export function showProgress() {
+  const map = document.querySelector(".ln-map"), listed = /** @type {any} */ (globalThis).lecnotesPages;
+  if (!map || !listed) return;
+  /** @type {import("./transfer.js").Pages} */
+  const pages = new Map(Object.entries(listed));
+  const ids = new Map(
+    [...pages].map(([page, { exercises }]) => [addressOf(page), exercises.map((name) => `${page}#${name}`)]),
+  );
+
+  const panel = add(null, "div", { className: "ln-practice", id: "my-work" });
+  map.parentElement?.after(panel);
+  const summary = add(panel, "p"), buttons = add(panel, "div", { className: "ln-buttons" });
+  const picker = add(panel, "input", { type: "file", hidden: true }), report = addVerdict(panel);
+  addButton(buttons, "Export my work", exportWork).disabled = Boolean(trouble());
+  addButton(buttons, "Import a file…", () => picker.click()).disabled = Boolean(trouble());
+
+  const show = () => {
+    for (const link of map.querySelectorAll("a")) {
+      mark(link, ids.get(new URL(link.getAttribute("href") ?? "", location.href).href) ?? []);
+    }
+    const all = [...ids.values()].flat(), solved = all.filter((id) => readEntry(id).solved);
+    const kept = "Your answers and predictions are kept in this browser only. Export them to take them to another.";
+    summary.textContent = trouble() || `Coding exercises solved: ${solved.length} of ${all.length}. ${kept}`;
+  };
+  picker.onchange = async () => {
+    const file = picker.files?.[0];
+    if (!file) return;
+    try {
+      showVerdict(report, { verdict: "passed", ...await importWork(file, pages) });
+    } catch (error) {
+      const headline = `${file.name} was not imported, and nothing has changed.`;
+      showVerdict(report, { verdict: "failed", headline, details: [/** @type {Error} */ (error).message] });
+    }
+    picker.value = "";
+    show();
+  };
+  follow(show);
+}
