@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 NBVAL := --nbval --nbval-current-env book
+SCRIPTS := $(wildcard lecnotes/figures/player/*.js lecnotes/site/scripts/*.js)
 SEEDS ?= 1 2 3 4 5
 
 .PHONY: setup book test check lint browser preview lab seeds mutations twice settings colab installs release benchmarks clean
@@ -25,6 +26,9 @@ lint: setup
 	$(BIN)/python tests/lint_notebooks.py
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/deno lint $(SCRIPTS)
+	$(BIN)/deno fmt --check $(SCRIPTS)
+	$(BIN)/deno check $(SCRIPTS)
 
 browser: setup
 	$(BIN)/python -m benchmarks._browser

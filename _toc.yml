@@ -42,6 +42,7 @@ parts:
       - file: book/reference/map
       - file: book/reference/readers
       - file: book/reference/own-data
+      - file: book/reference/figures
       - file: book/reference/teachers
   - caption: Reference
     chapters:

@@ -1,6 +1,5 @@
 """Chromium, a file server and a JupyterLab on loopback, for the benchmarks and the tests."""
 
-import functools
 import os
 import secrets
 import shutil
@@ -11,13 +10,15 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
+from lecnotes import serving
+
 ROOT = Path(__file__).parent.parent
 SITE = ROOT / "_build" / "html"
+KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 
 
 @contextmanager
@@ -34,16 +35,10 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=path)
 
 
-class _QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
-
-
 @contextmanager
 def serve(folder: Path) -> Iterator[str]:
     """The address of ``folder``, served over HTTP."""
-    handler = functools.partial(_QuietHandler, directory=str(folder))
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    with serving.server(folder) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"
@@ -52,8 +47,8 @@ def serve(folder: Path) -> Iterator[str]:
 
 
 @contextmanager
-def running_in_lab(browser: Browser, notebook: Path) -> Iterator[Page]:
-    """A page of a real JupyterLab, in which all cells of ``notebook`` have been started."""
+def open_in_lab(browser: Browser, notebook: Path) -> Iterator[Page]:
+    """A page of a real JupyterLab, with ``notebook`` open and its kernel ready."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     token, home = secrets.token_hex(), notebook.parent / ".jupyter"
@@ -73,14 +68,17 @@ def running_in_lab(browser: Browser, notebook: Path) -> Iterator[Page]:
             time.sleep(0.2)
         page.set_default_timeout(180_000)
         page.goto(f"http://127.0.0.1:{port}/lab/tree/{notebook.name}?token={token}")
-        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-        page.wait_for_function(f"{kernel}?.status === 'idle'")
-        page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
+        page.wait_for_function(f"{KERNEL}?.status === 'idle'")
         yield page
     finally:
         page.close()
         lab.terminate()
         lab.wait()
+
+
+def command_in_lab(page: Page, command: str) -> None:
+    """Run one of JupyterLab's commands, such as ``notebook:run-all-cells``, to its end."""
+    page.evaluate("async (command) => void await jupyterapp.commands.execute(command)", command)
 
 
 if __name__ == "__main__":

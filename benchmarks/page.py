@@ -8,15 +8,17 @@ from statistics import median
 
 from playwright.sync_api import Browser
 
-from benchmarks._browser import ROOT, SITE, chromium, running_in_lab
+from benchmarks._browser import ROOT, SITE, chromium, command_in_lab, open_in_lab
 from benchmarks._sliders import drawn_figures, move, position_of, sizes_of
 
 MOVES = 9
 RACED = "book/combining/averaging"
-_LIVE_MOVE = """async (key) => {
+_LIVE_MOVE = """async (step) => {
   const plot = document.querySelector(".ln-plot"), started = performance.now();
   const drawn = new Promise((done) => plot.once("plotly_afterplot", done));
-  document.querySelector(".noUi-handle").dispatchEvent(new KeyboardEvent("keydown", { key }));
+  const slider = document.querySelector(".ln-slider input");
+  slider.valueAsNumber += step;
+  slider.dispatchEvent(new Event("input"));
   await drawn;
   await new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)));
   return performance.now() - started;
@@ -46,13 +48,11 @@ def live_time(browser: Browser) -> float:
     """The same for the first slider of one chapter, in JupyterLab."""
     with tempfile.TemporaryDirectory() as folder:
         notebook = Path(shutil.copy(ROOT / f"{RACED}.ipynb", folder))
-        with running_in_lab(browser, notebook) as lab:
-            prompts = "[...jupyterapp.shell.currentWidget.content.model.cells]"
-            lab.wait_for_function(f"{prompts}.every(c => c.type !== 'code' || c.executionCount)")
-            lab.evaluate("void jupyterapp.shell.currentWidget.content.scrollToItem(4)")
+        with open_in_lab(browser, notebook) as lab:
+            command_in_lab(lab, "notebook:run-all-cells")
+            lab.evaluate("void jupyterapp.shell.currentWidget.content.scrollToItem(6)")
             lab.wait_for_function("document.querySelector('.ln-plot')?.data")
-            keys = ["ArrowLeft"] * 6 + ["ArrowRight"] * 6
-            return median(lab.evaluate(_LIVE_MOVE, key) for key in keys)
+            return median(lab.evaluate(_LIVE_MOVE, step) for step in [-1] * 6 + [1] * 6)
 
 
 def report() -> None:

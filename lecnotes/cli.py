@@ -39,6 +39,15 @@ def _parser() -> argparse.ArgumentParser:
         help="put the solutions in, or leave them out (default: as DIR has them, or else in)",
     )
 
+    serve = commands.add_parser("serve", help="show a built site, so that its Python can run")
+    serve.set_defaults(action=_serve)
+    serve.add_argument(
+        "folder", type=Path, nargs="?", default=".", metavar="DIR", help="a book or its site"
+    )
+    serve.add_argument(
+        "--port", type=int, default=8642, help="answers are kept by port (default: 8642)"
+    )
+
     reproduce = commands.add_parser("reproduce", help="repeat a published result, or list them")
     reproduce.set_defaults(action=_reproduce)
     reproduce.add_argument("name", nargs="?", metavar="NAME", help="leave out to list them all")
@@ -82,6 +91,14 @@ def _copy(options: argparse.Namespace) -> None:
     if not copied.solutions and options.solutions is None:
         print("This folder is an edition without solutions, and stays one.")
     print("To begin, run `jupyter lab` in that folder and open book/index.ipynb.")
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from lecnotes.serving import find_site, server
+
+    with server(find_site(options.folder), options.port) as running:
+        print(f"Open http://127.0.0.1:{running.server_port}/ and press Ctrl-C to stop.", flush=True)
+        running.serve_forever()
 
 
 def _preview(options: argparse.Namespace) -> None:

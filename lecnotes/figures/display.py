@@ -38,12 +38,12 @@ def explore(draw: Callable[..., Any], description: str, /, **controls: Control) 
         if not isinstance(control, Control):
             raise TypeError(f"{name} must be a Slider or another control, not {control!r}.")
     grid, place = Grid(draw, controls), mode.place()
-    start = grid.at(grid.start)
-    check_panels(controls, start)
     affordable = place == "site" or (place in ("colab", "script") and grid.size <= MAX_STATES)
     whole = affordable and grid.size > 0
-    payload, samples = grid.precompute() if whole else (pack([start]), [])
-    spec = _spec(grid, start) | {"payload": payload, "whole": whole}
+    payload, samples = grid.precompute() if whole else ("", [])
+    start = grid.at(grid.start)
+    check_panels(controls, start)
+    spec = _spec(grid, start) | {"payload": payload or pack([start]), "whole": whole}
     if place == "lab":
         from lecnotes.figures.live import show_live
 

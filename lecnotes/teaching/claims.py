@@ -5,7 +5,7 @@ from typing import Any
 
 from lecnotes.mode import is_strict
 from lecnotes.teaching.notices import anchor, notice
-from lecnotes.teaching.text import readable
+from lecnotes.teaching.text import readable, readable_together
 
 
 class FalseClaim(AssertionError):
@@ -28,7 +28,8 @@ def claim(text: str, holds: Any, measured: Mapping[str, Any], *, refutes: str = 
             f"A claim's test must be one True or False, not {readable(holds)}. "
             "Compare a number with something, or reduce an array with .all()."
         )
-    numbers = " · ".join(f"{name}: {readable(value)}" for name, value in measured.items())
+    texts = zip(measured, readable_together(measured.values()), strict=True)
+    numbers = " · ".join(f"{name}: {text}" for name, text in texts)
     if not holds and is_strict():
         raise FalseClaim(f"This no longer holds: {text}\nMeasured: {numbers}")
     if not holds:

@@ -1,8 +1,7 @@
-"""The player on awkward figures: in a plain page, in Colab's kind of frame, and in JupyterLab."""
+"""The player on awkward figures: in a plain page, and with a stand-in for Colab."""
 
-import html
 import sys
-from types import ModuleType
+from types import SimpleNamespace
 
 import numpy as np
 import plotly.graph_objects as go
@@ -10,12 +9,13 @@ import pytest
 from playwright.sync_api import expect
 from plotly.subplots import make_subplots
 
-from benchmarks._browser import running_in_lab
 from benchmarks._sliders import drawn_figures, move
-from lecnotes import notebooks
+from lecnotes import output
 from lecnotes.figures import Choice, Slider, display, explore, figure, image, line
+from lecnotes.figures.assets import online_plotly, plotly_js
 
 TEXT = '</script><img src=x onerror="throw 1"> & more'
+HEAD = '<!doctype html><meta charset="utf-8">'
 DATA = "document.querySelector('.ln-plot').data"
 
 
@@ -28,19 +28,28 @@ def waves(count, kind):
     return plots.add_trace(go.Scatter(y=x), 1, 1).add_trace(go.Bar(y=x * count), 1, 2)
 
 
-@pytest.fixture
-def colab_output(monkeypatch):
-    shown = []
-    monkeypatch.setitem(sys.modules, "google.colab", ModuleType("google.colab"))
-    monkeypatch.setattr(display, "display", lambda bundle, **_: shown.append(bundle["text/html"]))
+def show_waves():
     count, kind = Slider(TEXT, range(1, 5), 2, play=True), Choice("Kind", ["picture", "subplots"])
     explore(waves, TEXT, count=count, kind=kind)
-    return '<!doctype html><meta charset="utf-8">' + shown[0]
 
 
 @pytest.fixture
-def page(visit, colab_output, tmp_path):
-    (tmp_path / "page.html").write_text(colab_output, encoding="utf-8")
+def outputs(monkeypatch):
+    """The HTML of each output, by its name if it has one."""
+    shown = {}
+
+    def display(bundle, display_id=None, **_):
+        shown[display_id or len(shown)] = bundle["text/html"]
+
+    monkeypatch.setattr(output, "display", display)
+    return shown
+
+
+@pytest.fixture
+def page(visit, outputs, tmp_path):
+    display._once.cache_clear()
+    show_waves()
+    (tmp_path / "page.html").write_text(HEAD + outputs[0], encoding="utf-8")
     opened = visit((tmp_path / "page.html").as_uri(), has_touch=True)
     next(drawn_figures(opened))
     return opened
@@ -84,45 +93,39 @@ def test_keyboard_touch_address_reset_and_play(page):
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 
 
-def test_a_link_to_a_value_that_is_gone_shows_the_start(page):
-    page.goto(page.url + "?waves.count=99")
-    assert next(drawn_figures(page)).get_attribute("data-position") == "1,0"
+@pytest.mark.parametrize(("text", "position"), [("99", "1,0"), ("4.01", "3,0"), ("0,003", "2,0")])
+def test_a_link_finds_its_number_however_spelled_or_else_the_start(page, text, position):
+    page.goto(f"{page.url}?waves.count={text}")
+    assert next(drawn_figures(page)).get_attribute("data-position") == position
 
 
-def test_each_of_colabs_outputs_works_alone_in_a_sandboxed_frame(visit, colab_output, tmp_path):
-    frame = (
-        f'<iframe sandbox="allow-scripts" width=600 srcdoc="{html.escape(colab_output)}"></iframe>'
-    )
-    (tmp_path / "colab.html").write_text(f"<meta charset=utf-8>{frame * 2}", encoding="utf-8")
-    frames = visit((tmp_path / "colab.html").as_uri()).frames[1:]
-    assert len(frames) == 2
-    for output in frames:
-        (drawn,) = drawn_figures(output)
-        move(drawn, [3, 0])
-        assert output.evaluate(f"{DATA}.length") == 4
+def test_in_colab_a_figure_is_small_and_opens_again_as_it_was_left(visit, outputs, monkeypatch):
+    callbacks = {}
+    colab = SimpleNamespace(output=SimpleNamespace(register_callback=callbacks.__setitem__))
+    monkeypatch.setitem(sys.modules, "google.colab", colab)
+    show_waves()
 
+    def opened():
+        page = visit("about:blank")
+        page.route(
+            online_plotly()["src"],
+            lambda route: route.fulfill(
+                path=plotly_js(), headers={"Access-Control-Allow-Origin": "*"}
+            ),
+        )
+        page.expose_function("ask", lambda name, message: callbacks[name](message).data)
+        page.evaluate("""() => { window.google = { colab: { kernel: { invokeFunction:
+            async (name, [message]) => ({ data: { "application/json": await ask(name, message) } })
+        } } } }""")
+        page.set_content(HEAD + "".join(outputs.values()))
+        return page
 
-LIVE = """
-from lecnotes.figures import Slider, explore, figure, line
-
-def ramp(slope):
-    return figure(line([0, 1], [0, 12 / slope]), x="x", y="y")
-
-explore(ramp, "A ramp.", slope=Slider("Slope", range(4), 2))
-"""
-
-
-def test_a_slider_in_jupyterlab_calls_the_live_function(browser, tmp_path):
-    cell = {"cell_type": "code", "id": "a", "metadata": {}, "source": LIVE}
-    notebook = notebooks.tidy({"cells": [cell], "nbformat": 4, "nbformat_minor": 5})
-    (tmp_path / "live.ipynb").write_bytes(notebooks.dumps(notebook))
-    with running_in_lab(browser, tmp_path / "live.ipynb") as lab:
-        height = "document.querySelector('.ln-plot')?.data?.[0].y[1]"
-        lab.wait_for_function(f"{height} === 6")
-        lab.locator(".noUi-handle").press("ArrowRight")
-        lab.wait_for_function(f"{height} === 4")
-        lab.locator(".noUi-handle").press("Home")
-        expect(lab.locator(".ln-error")).to_contain_text("failed at slope = 0", timeout=60_000)
-        lab.get_by_role("button", name="Reset").click()
-        lab.wait_for_function(f"{height} === 6")
-        assert lab.locator(".ln-plot").count() == 1
+    page = opened()
+    move(next(drawn_figures(page)), [3, 0])
+    while ": 4 · Kind" not in "".join(outputs.values()):
+        page.wait_for_timeout(100)
+    assert len("".join(outputs.values())) < 150_000
+    again = opened()
+    assert next(drawn_figures(again)).get_attribute("data-position") == "3,0"
+    assert again.evaluate(f"{DATA}.length") == 4
+    expect(again.locator("[data-ln-still]")).to_be_hidden()

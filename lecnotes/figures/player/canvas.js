@@ -17,7 +17,9 @@ const KEYS = "The arrow keys move the pen, and Space lowers or lifts it.";
 export function addCanvas(form, spec, { move, settle }, view) {
   const overlay = new Overlay(view, spec), { element } = overlay, row = add(form, "div", { className: "ln-help" });
   Object.assign(element, { tabIndex: 0, role: "application", ariaLabel: `${spec.label}. ${KEYS}` });
-  const ink = element.appendChild(document.createElementNS(SVG, "svg")).appendChild(document.createElementNS(SVG, "path"));
+  const ink = element.appendChild(document.createElementNS(SVG, "svg")).appendChild(
+    document.createElementNS(SVG, "path"),
+  );
   const nib = add(element, "span", { className: "ln-nib" });
   /** @type {Pair[][]} */
   let now = spec.start;

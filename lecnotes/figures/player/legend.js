@@ -18,7 +18,13 @@ const ESCAPES = { "&lt;": "<", "&gt;": ">", "&amp;": "&", "<br>": " " };
  */
 function entry(name, colours, shape, marked) {
   const all = [...new Set(colours)], every = Math.ceil(all.length / 5), blend = all.filter((_, i) => i % every === 0);
-  return { name: String(name).replace(/&(lt|gt|amp);|<br>/g, (code) => ESCAPES[code]), colour: blend[0], blend, shape, marked };
+  return {
+    name: String(name).replace(/&(lt|gt|amp);|<br>/g, (code) => ESCAPES[code]),
+    colour: blend[0],
+    blend,
+    shape,
+    marked,
+  };
 }
 
 /**
@@ -31,11 +37,15 @@ function entriesOf(trace, points) {
   if ((given.visible ?? true) !== true || given.showlegend === false) return [];
   // plotly resolves nothing for an empty trace, whose entry stays so that the page keeps still.
   const { name, type, mode = "", marker, line, fill = "none", fillcolor } = trace.visible ? trace : given;
-  if (type === "pie" || type === "funnelarea") return points.map(({ label, color }) => entry(label, [color], "area", true));
+  if (type === "pie" || type === "funnelarea") {
+    return points.map(({ label, color }) => entry(label, [color], "area", true));
+  }
   if (!given.name) return [];
   const lined = mode.includes("lines") && line?.width > 0;
   if (fill !== "none" && (given.fillcolor || !lined)) return [entry(name, [fillcolor], "area", false)];
-  if (lined || (line?.color && !mode.includes("markers"))) return [entry(name, [line.color], line.dash ?? "solid", false)];
+  if (lined || (line?.color && !mode.includes("markers"))) {
+    return [entry(name, [line.color], line.dash ?? "solid", false)];
+  }
   if (!marker?.color) return [];
   const colours = typeof marker.color === "string" ? [marker.color] : points.map(({ mcc, mc }) => mcc ?? mc);
   const symbol = typeof marker.symbol === "string" ? marker.symbol : "circle";
@@ -49,7 +59,9 @@ function entriesOf(trace, points) {
  */
 export function legendOf(plot) {
   /** @type {Entry[]} */
-  const entries = plot._fullData.flatMap((/** @type {any} */ trace, /** @type {number} */ k) => entriesOf(trace, plot.calcdata?.[k] ?? []));
+  const entries = plot._fullData.flatMap((/** @type {any} */ trace, /** @type {number} */ k) =>
+    entriesOf(trace, plot.calcdata?.[k] ?? [])
+  );
   return [...new Map(entries.map((item) => [JSON.stringify(item), item])).values()];
 }
 

@@ -142,7 +142,8 @@ export function addPoints(form, spec, { move, settle }, view) {
     settle();
   }
   const focus = () => element.querySelectorAll("button")[chosen]?.focus({ preventScroll: true });
-  const put = (/** @type {number} */ k, /** @type {Pair} */ point) => move(now.map((old, i) => (i === k ? point : old)));
+  const put = (/** @type {number} */ k, /** @type {Pair} */ point) =>
+    move(now.map((old, i) => (i === k ? point : old)));
 
   const adder = addButton(row, "Add", () => {
     if (!overlay.fit()) return;

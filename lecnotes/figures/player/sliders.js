@@ -17,11 +17,19 @@ import { add, addButton } from "./dom.js";
 const PLAY_SECONDS = 7;
 let choices = 0;
 
+const numberIn = (/** @type {string} */ text) => Number(text.replaceAll(",", "").replaceAll("−", "-") || NaN);
+
 /** @param {{label: string, texts: string[]}} spec */
 function listed({ label, texts }) {
   return {
     write: (/** @type {number} */ i) => texts[i],
-    read: (/** @type {string} */ text) => (texts.includes(text) ? texts.indexOf(text) : undefined),
+    /** A link may spell a number in another way, or round it to three digits. @param {string} text */
+    read(text) {
+      if (texts.includes(text)) return texts.indexOf(text);
+      const misses = texts.map((other) => Math.abs(numberIn(other) - numberIn(text)));
+      const least = Math.min(...misses.filter(Number.isFinite));
+      return least <= 0.005 * Math.abs(numberIn(text)) ? misses.indexOf(least) : undefined;
+    },
     words: (/** @type {number} */ i) => `${label}: ${texts[i]}`,
   };
 }

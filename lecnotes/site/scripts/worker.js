@@ -33,7 +33,8 @@ async function start() {
   const files = new Map(Object.entries(manifest.sizes).map(([name, size]) => [address(name), download(name, size)]));
   for (const file of files.values()) file.catch(() => {}); // reported where it is awaited
   const plainFetch = fetch;
-  scope.fetch = (/** @type {any} */ url, /** @type {any} */ options) => files.get(String(url)) ?? plainFetch(url, options);
+  scope.fetch = (/** @type {any} */ url, /** @type {any} */ options) =>
+    files.get(String(url)) ?? plainFetch(url, options);
 
   const { loadPyodide } = await import(address(`${manifest.pyodide}pyodide.mjs`));
   const pyodide = await Promise.race([
