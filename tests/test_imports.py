@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from lecnotes import mode, notebooks
+from lecnotes import mode, notebooks, solutions
 
 HEAVY = [
     *("torch", "scipy", "sklearn", "pandas", "safetensors"),
@@ -81,7 +81,7 @@ def test_plots_are_packed_and_answers_are_judged_with_numpy_alone():
 
 def test_the_regression_chapter_never_loads_torch():
     chapter = Path(__file__).parents[1] / "book/foundations/regression.ipynb"
-    cells = [cell for cell in notebooks.read(chapter)["cells"] if cell["cell_type"] == "code"]
+    cells = notebooks.code_cells(solutions.read_unfolded(chapter))
     program = [*map(notebooks.source, cells), "import sys\nassert 'torch' not in sys.modules"]
     run = subprocess.run(
         [sys.executable, "-X", "utf8", "-"],

@@ -13,7 +13,7 @@ from types import ModuleType
 
 import pytest
 
-from lecnotes import notebooks
+from lecnotes import notebooks, solutions
 from lecnotes.teaching.listings import bare, listing
 
 ROOT = Path(__file__).parent.parent
@@ -41,7 +41,7 @@ def imported(nodes):
 @cache
 def chapter(page):
     """The objects that a chapter shows, and the modules that it draws on."""
-    cells = [c for c in notebooks.read(ROOT / f"{page}.ipynb")["cells"] if c["cell_type"] == "code"]
+    cells = notebooks.code_cells(solutions.read_unfolded(ROOT / f"{page}.ipynb"))
     nodes = [node for cell in cells for node in ast.walk(ast.parse(notebooks.source(cell)))]
     names = imported(nodes)
     shown = [
