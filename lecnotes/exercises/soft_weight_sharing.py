@@ -40,7 +40,9 @@ check_responsibilities = Checker(
         "Tiny terms still differ, so π is no answer. Use logarithms.": lambda w, pi, mu, sigma: (
             _in_floats(w, pi, mu, sigma, fallback=pi)
         ),
-        "Include the mixing coefficients.": lambda w, pi, *rest: _by_decimals(w, pi**0, *rest),
+        "Include the mixing coefficients.": lambda w, pi, mu, sigma: _by_decimals(
+            w, pi**0, mu, sigma
+        ),
         "A Gaussian's density has a factor 1/σ.": lambda w, pi, mu, sigma: _by_decimals(
             w, pi * sigma, mu, sigma
         ),
