@@ -135,7 +135,10 @@ def seal(function: Callable[..., Any], cargo: Any = None) -> Capsule:
         if getattr(written, "__globals__", None) is not names or value.__name__ != name:
             values[name] = value
             return
-        source = textwrap.dedent(inspect.getsource(value))
+        try:
+            source = textwrap.dedent(inspect.getsource(value))
+        except OSError:
+            raise CannotTravel(f"{name}, whose source is not at hand") from None
         for used in _globals_used(source):
             include(used)
         sources[name] = source

@@ -20,6 +20,11 @@ def as_outputs(y: Any, name: str, like: Array = None) -> Array:
     """Rows of outputs or targets. Tensors are not searched for NaN: training reports that."""
     if is_tensor(y) and y.is_floating_point() and y.numel() and (like is None or is_tensor(like)):
         return y if y.ndim > 1 else y.reshape(-1, 1)
+    if hasattr(y, "blend") or hasattr(y, "log_sigma"):
+        raise ValueError(
+            f"{name} is a {type(y).__name__}, not an array. Use a loss from the model's own "
+            "module, or take its blend or its mean."
+        )
     return as_rows(y, name, kind_of(y) if like is None else like)
 
 

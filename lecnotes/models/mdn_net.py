@@ -15,7 +15,7 @@ from lecnotes.models.mixture import Mixture
 from lecnotes.models.network import linear_layers, members_of, mlp
 from lecnotes.models.scaling import first_layer, set_units
 from lecnotes.models.tables import column_names
-from lecnotes.models.units import robust_units_of, units_of
+from lecnotes.models.units import robust_units_of, target_units_of
 
 
 class MDN(nn.Module):
@@ -52,7 +52,7 @@ class MDN(nn.Module):
         sizes = [x.shape[-1], *np.ravel(hidden).tolist(), outputs]
         self.net = mlp(sizes, members=members, seed=seed)
         first, bias = first_layer(self.net), linear_layers(self.net)[-1].bias.detach()
-        t_units = robust_units_of(t) if floor is None else units_of(t)
+        t_units = target_units_of(t, robust=floor is None)
         first.columns = columns
         set_units(first, "input_units", robust_units_of(x), bias)
         set_units(self, "output_units", t_units, bias)

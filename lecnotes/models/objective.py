@@ -28,13 +28,34 @@ _WITHOUT_A_SCALE = (
 )
 
 
+def is_squared(loss: Loss) -> bool:
+    """Whether the loss is known to grow as the square of an error."""
+    loss = getattr(loss, "func", loss)
+    return isinstance(loss, nn.MSELoss) or (loss in _WITHOUT_A_SCALE and loss is not F.l1_loss)
+
+
+def for_each_member(loss: Loss) -> Loss:
+    """Torch's losses for classes would take the members of a batch for its cases."""
+    if not _is_torchs_for_classes(loss):
+        return loss
+    return lambda y, t: torch.stack(
+        list(map(loss, y, t.expand(y.shape if t.is_floating_point() else y.shape[:2])))
+    ).sum()
+
+
+def _is_torchs_for_classes(loss: Loss) -> bool:
+    loss = getattr(loss, "func", loss)
+    return isinstance(loss, nn.CrossEntropyLoss | nn.NLLLoss) or loss in (
+        F.cross_entropy,
+        F.nll_loss,
+    )
+
+
 def takes_labels(net: nn.Module, loss: Loss, t: np.ndarray, leading_axes: int) -> bool:
     """Whether the targets, of which ``leading_axes`` axes count cases, are class numbers."""
-    loss = getattr(loss, "func", loss)
-    either = isinstance(loss, nn.CrossEntropyLoss | nn.NLLLoss) or getattr(net, "classify", False)
-    if either or loss in (F.cross_entropy, F.nll_loss):
+    if _is_torchs_for_classes(loss) or getattr(net, "classify", False):
         return math.prod(t.shape[leading_axes:]) == 1
-    return loss is cross_entropy
+    return getattr(loss, "func", loss) is cross_entropy
 
 
 def outputs_need_units(net: nn.Module, loss: Loss, t: np.ndarray) -> bool:

@@ -15,7 +15,13 @@ from torch import Tensor, nn
 from lecnotes.models.inputs import NUMPY, as_rows, kind_of, to_numpy
 from lecnotes.models.mixture import Mixture
 from lecnotes.models.tables import by_name, column_names
-from lecnotes.models.units import Units, near_unit_scale, robust_units_of, typical_rows, units_of
+from lecnotes.models.units import (
+    Units,
+    near_unit_scale,
+    robust_units_of,
+    target_units_of,
+    typical_rows,
+)
 
 _FAR = 100  # spreads from its centre, at which typical data must be in other units altogether
 
@@ -114,10 +120,11 @@ def adopt_units(net: nn.Module, state: dict[str, Any], prefix: str, *_: Any) -> 
             set_units(layer, side, Units(*to_numpy(state[key])), next(net.parameters()))
 
 
-def fit_units(net: nn.Module, x: Any, t: Any = None) -> None:
+def fit_units(net: nn.Module, x: Any, t: Any = None, robust: bool = False) -> None:
     """Give ``net`` the units of inputs ``x`` and real targets ``t``, if they are not near 1.
 
-    A net that has been fitted before keeps its units, so that training can carry on.
+    A net that has been fitted before keeps its units, so that training can carry on. ``robust``
+    suits a loss that, unlike squared error, pays little heed to outlying targets.
     """
     first, like = first_layer(net), next(net.parameters()).detach()
     first.columns = getattr(first, "columns", None) or column_names(x)
@@ -139,7 +146,7 @@ def fit_units(net: nn.Module, x: Any, t: Any = None) -> None:
             last = net
             while isinstance(last, nn.Sequential):
                 last = last[-1]
-            set_units(last, "output_units", units_of(t), like)
+            set_units(last, "output_units", target_units_of(t, robust), like)
     first.fitted = True
 
 

@@ -29,7 +29,14 @@ from lecnotes.models.inputs import (
     same_length,
 )
 from lecnotes.models.network import case_axis, cases_that_fit, inputs_for, members_of, predict
-from lecnotes.models.objective import Loss, StandardLoss, outputs_need_units, takes_labels
+from lecnotes.models.objective import (
+    Loss,
+    StandardLoss,
+    for_each_member,
+    is_squared,
+    outputs_need_units,
+    takes_labels,
+)
 from lecnotes.models.runtime import Progress, seeded
 from lecnotes.models.scaling import first_layer, fit_units, output_units, precision
 from lecnotes.models.tables import by_name, column_names
@@ -105,7 +112,9 @@ def train(
     """
     at_least(1, epochs=epochs, batch_size=1 if batch_size is None else batch_size)
     not_negative(lr=lr)
+    loss = loss() if isinstance(loss, type) else loss
     x, t = _training_data(net, loss, x, t, labels, standardise)
+    loss = for_each_member(loss) if members_of(net) else loss
     axis = case_axis(net, x)
     cases, most = x.shape[axis], cases_that_fit(net, x)
     if min(batch_size or cases, cases) > most:
@@ -159,7 +168,8 @@ def _training_data(
     if labels is None:
         labels = takes_labels(net, loss, t, axis + 1)
     if standardise:
-        fit_units(net, x, t if not labels and outputs_need_units(net, loss, t) else None)
+        real = not labels and outputs_need_units(net, loss, t)
+        fit_units(net, x, t if real else None, robust=not is_squared(loss))
     x, first.columns = inputs_for(net, x), columns
     if not labels:
         return x, as_rows(t, "t", precision(net, "output_units"))

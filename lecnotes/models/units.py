@@ -52,16 +52,28 @@ def units_of(values: Array) -> Units:
 def robust_units_of(values: Array) -> Units:
     """As ``units_of``, but outliers do not squash the other cases.
 
-    A column that seldom leaves one value, such as a pixel near the edge, is scaled by its range.
+    A column that seldom leaves one value, such as a pixel near the edge, is scaled by how far it
+    goes when it does.
     """
     rows = to_numpy(values).reshape(-1, values.shape[-1])
     bulk, rare = _bulk(rows)
-    usual, reach = units_of(bulk), np.ptp(rows, axis=0)
-    return Units(usual.centre, np.where(rare, np.maximum(reach, usual.scale), usual.scale))
+    units = units_of(bulk)
+    for j in np.flatnonzero(rare & (np.ptp(rows, axis=0) > 0)):
+        units.centre[j] = np.median(rows[:, j])
+        away = np.abs(rows[:, j] - units.centre[j])
+        units.scale[j] = np.quantile(away[away > 0], 0.9, method="lower")
+    return units
+
+
+def target_units_of(t: Array, robust: bool) -> Units:
+    """The units of targets. A constant one gets so fine a scale that any output restores it."""
+    units = robust_units_of(t) if robust else units_of(t)
+    varies = np.ptp(to_numpy(t).reshape(-1, t.shape[-1]), axis=0) > 0
+    return Units(units.centre, units.scale * np.where(varies, 1, 1e-8))
 
 
 def near_unit_scale(values: Array) -> bool:
-    """Whether every column has a spread from 0.1 to 5, and a mean that is small beside it.
+    """Whether every column has a spread from 0.15 to 5, and a mean that is small beside it.
 
     Constant columns, faint ones that seldom leave one value, and the faint pixels of pictures
     may stand among the others.
@@ -72,7 +84,7 @@ def near_unit_scale(values: Array) -> bool:
     allowed = np.where(varies, np.clip(5 * spread, 1, 8), 8)
     if np.any(spread > 5) or np.any(offset > allowed):
         return False
-    faint = varies & (spread < 0.1)
+    faint = varies & (spread < 0.15)
     if not faint.any():
         return True
     rare = _bulk(rows[:, faint])[1]

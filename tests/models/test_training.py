@@ -155,9 +155,10 @@ def test_the_losses_take_any_form_and_equal_torchs(form, smoothing):
 @pytest.mark.parametrize(
     "loss", [nn.CrossEntropyLoss(), nn.functional.cross_entropy, lambda y, t: cross_entropy(y, t)]
 )
-def test_any_cross_entropy_takes_class_numbers(loss):
+@pytest.mark.parametrize("members", [None, 2])
+def test_any_cross_entropy_takes_class_numbers(loss, members):
     x, t = np.linspace(-1, 1, 30), np.arange(30)
-    runs = [train(mlp([1, 30]), f, x, t, epochs=3) for f in (loss, cross_entropy)]
+    runs = [train(mlp([1, 30], members=members), f, x, t, epochs=3) for f in (loss, cross_entropy)]
     assert runs[0] == pytest.approx(runs[1])
 
 

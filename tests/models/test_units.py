@@ -245,3 +245,21 @@ def test_columns_are_matched_by_name():
     expected = predict(mdn, x).mu
     assert torch.equal(predict(mdn, x.iloc[:, ::-1]).mu, expected)
     np.testing.assert_allclose(mdn.to_numpy()(x.iloc[:, ::-1]).mu, expected, rtol=1e-5)
+
+
+def test_a_robust_loss_is_not_misled_by_an_outlying_target():
+    net = fitted(mlp([1, 16, 1]), np.r_[U, 0], np.r_[WAVE, 1e6], nn.L1Loss(), epochs=600)
+    assert r_squared(predict(net, U), WAVE) > 0.98
+
+
+def test_a_column_that_is_mostly_zero_and_has_an_outlier():
+    x = np.r_[np.zeros(300), np.linspace(0, 1000, 20), 1e8]
+    assert (
+        r_squared(predict(fitted(mlp([1, 16, 1]), x, np.tanh(x / 500)), x), np.tanh(x / 500)) > 0.98
+    )
+
+
+def test_a_constant_target_is_restored():
+    t = np.full(60, 4202.0)
+    assert predict(fitted(mlp([1, 4, 1]), U, t, epochs=5), [0]).item() == pytest.approx(4202)
+    assert mean(predict(MDN(U, t, 4, 2), [0])).item() == pytest.approx(4202)
