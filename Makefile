@@ -6,7 +6,7 @@ NBVAL := --nbval --nbval-current-env book
 SCRIPTS := $(wildcard lecnotes/figures/player/*.js lecnotes/site/scripts/*.js)
 SEEDS ?= 1 2 3 4 5
 
-.PHONY: setup book test check lint browser preview lab seeds mutations twice settings colab installs release benchmarks clean
+.PHONY: setup book test check lint browser browsers preview lab seeds mutations twice settings colab installs release benchmarks clean
 
 book: setup
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
@@ -47,6 +47,9 @@ mutations twice settings colab installs: setup
 
 release: setup
 	$(PYTEST) --dist load -m "slow or not slow" tests/slow/test_release.py tests/test_release_names.py
+
+browsers: book
+	xvfb-run -a $(BIN)/pytest -m slow tests/slow/test_browsers.py
 
 benchmarks: book
 	$(BIN)/python -m benchmarks

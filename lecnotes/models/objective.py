@@ -38,9 +38,12 @@ def for_each_member(loss: Loss) -> Loss:
     """Torch's losses for classes would take the members of a batch for its cases."""
     if not _is_torchs_for_classes(loss):
         return loss
-    return lambda y, t: torch.stack(
-        list(map(loss, y, t.expand(y.shape if t.is_floating_point() else y.shape[:2])))
-    ).sum()
+
+    def summed(y: Tensor, t: Tensor) -> Tensor:
+        each = t.expand(y.shape if t.is_floating_point() else y.shape[:2])
+        return torch.stack(list(map(loss, y, each))).sum()
+
+    return summed
 
 
 def _is_torchs_for_classes(loss: Loss) -> bool:

@@ -66,10 +66,10 @@ def robust_units_of(values: Array) -> Units:
 
 
 def target_units_of(t: Array, robust: bool) -> Units:
-    """The units of targets. A constant one gets so fine a scale that any output restores it."""
+    """The units of targets. A constant one gets a scale of at most 1, which keeps its digits."""
     units = robust_units_of(t) if robust else units_of(t)
     varies = np.ptp(to_numpy(t).reshape(-1, t.shape[-1]), axis=0) > 0
-    return Units(units.centre, units.scale * np.where(varies, 1, 1e-8))
+    return Units(units.centre, np.where(varies, units.scale, np.minimum(units.scale, 1)))
 
 
 def near_unit_scale(values: Array) -> bool:

@@ -261,5 +261,5 @@ def test_a_column_that_is_mostly_zero_and_has_an_outlier():
 
 def test_a_constant_target_is_restored():
     t = np.full(60, 4202.0)
-    assert predict(fitted(mlp([1, 4, 1]), U, t, epochs=5), [0]).item() == pytest.approx(4202)
-    assert mean(predict(MDN(U, t, 4, 2), [0])).item() == pytest.approx(4202)
+    assert predict(fitted(mlp([1, 4, 1]), U, t, epochs=5), [0]).item() == pytest.approx(4202, abs=1)
+    assert mean(predict(MDN(U, t, 4, 2), [0])).item() == pytest.approx(4202, abs=1)

@@ -1,0 +1,71 @@
+"""A sample of the page's work in Firefox and WebKit, through Selenium. It needs the built site."""
+
+import shutil
+
+import pytest
+from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
+
+from benchmarks._browser import SITE, serve
+
+pytestmark = pytest.mark.slow
+
+
+def found(program, package):
+    return shutil.which(program) or pytest.fail(f"This needs {program}, from {package}.")
+
+
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = shutil.which("firefox-esr") or found("firefox", "firefox-esr")
+    options.add_argument("-headless")
+    driver = found("geckodriver", "conda-forge's geckodriver")
+    return webdriver.Firefox(options, webdriver.FirefoxService(driver))
+
+
+def webkit():
+    driver = found("WebKitWebDriver", "webkit2gtk-driver")
+    return webdriver.WebKitGTK(webdriver.WebKitGTKOptions(), webdriver.WebKitGTKService(driver))
+
+
+@pytest.fixture(params=[firefox, webkit])
+def browser(request):
+    with request.param() as driver:
+        driver.set_window_size(1200, 900)
+        yield driver
+
+
+def test_an_exercise_is_marked_and_handles_move(browser):
+    def wait(condition):
+        return WebDriverWait(browser, 120).until(lambda _: condition())
+
+    def element(selector):
+        first = wait(lambda: browser.find_elements("css selector", selector))[0]
+        browser.execute_script(
+            "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", first
+        )
+        return first
+
+    def drag(name, handle):
+        figure = element(f".ln-figure:has({name})")
+        start = wait(lambda: figure.get_attribute("data-position"))
+        notes = [note.text for note in figure.find_elements("css selector", ".ln-note")]
+        moves = webdriver.ActionChains(browser).click_and_hold(element(handle))
+        moves.move_by_offset(-10, -20).move_by_offset(-15, -20).release().perform()
+        wait(lambda: figure.get_attribute("data-position") != start)
+        assert notes != [note.text for note in figure.find_elements("css selector", ".ln-note")]
+
+    with serve(SITE) as address:
+        browser.get(f"{address}book/combining/averaging.html")
+        element(".ln-task")
+        for body, words in [("v", "Not yet"), ("1 / v / sum(1 / v)", "Correct on every")]:
+            editor = element(".ln-task .pce-textarea")
+            editor.clear()
+            editor.send_keys(f"best_weights = lambda v: {body}")
+            element(".ln-task .ln-main").click()
+            wait(lambda words=words: words in element(".ln-task .ln-verdict").text)
+        drag(".ln-code", ".ln-knob")
+        browser.get(f"{address}book/index.html")
+        drag(".ln-code", ".ln-knob")
+        browser.get(f"{address}book/generative/dbn.html")
+        drag(".ln-code", ".ln-canvas")
