@@ -118,7 +118,7 @@ export class Editor {
   /** @param {any} library */
   #enrich({ createEditor, defaultKeymap, editHistory, editorCommands, indentSelectedLines, insertTab }) {
     const plain = this.input, focused = document.activeElement === plain, leaving = this.#leaving;
-    const options = { language: "python", value: this.#text, tabSize: 4 };
+    const options = { language: "python", value: this.#text, tabSize: 4, wordWrap: true };
     const rich = this.#rich = createEditor(this.box, options, editorCommands(defaultKeymap, []), editHistory());
     this.#adopt(rich.textarea);
     rich.on("update", () => this.#changed()); // undoing fires no input event

@@ -20,8 +20,8 @@ function mark(link, ids) {
   link.querySelector(".ln-tick")?.remove();
   if (!entries.some((entry) => entry.solved || entry.source !== undefined)) return;
   const tick = document.createElementNS("http://www.w3.org/2000/svg", "tspan");
-  tick.classList.add("ln-tick");
-  tick.textContent = solved === ids.length ? " ✓ solved" : solved ? ` ${solved} of ${ids.length}` : " … begun";
+  tick.setAttribute("class", solved ? "ln-tick ln-solved" : "ln-tick");
+  tick.textContent = solved === ids.length ? " ✓" : solved ? ` ${solved}/${ids.length}` : " …";
   link.querySelector("text")?.append(tick);
 }
 
@@ -47,7 +47,8 @@ export function showProgress() {
     }
     const all = [...ids.values()].flat(), solved = all.filter((id) => readEntry(id).solved);
     const kept = "Your answers and predictions are kept in this browser only. Export them to take them to another.";
-    summary.textContent = trouble() || `Coding exercises solved: ${solved.length} of ${all.length}. ${kept}`;
+    const count = `Coding exercises solved: ${solved.length} of ${all.length}. On the map, ✓ is solved and … is begun.`;
+    summary.textContent = trouble() || `${count} ${kept}`;
   };
   picker.onchange = async () => {
     const file = picker.files?.[0];

@@ -35,9 +35,10 @@ function offerChoice(prompt) {
     showVerdict(verdict, { verdict: mark, headline: `${word} ${chosen.dataset.feedback}` });
     if (chosen === right) return;
     const words = /** @type {Element} */ (right.nextElementSibling);
-    const answer = add(verdict, "div"), stop = /[.!?]\s*$/.test(right.value) ? "" : ".";
+    const answer = add(verdict, "div");
     add(answer, "b", { textContent: "The answer: " });
-    answer.append(words.cloneNode(true), `${stop} ${right.dataset.feedback}`); // a clone keeps its maths
+    answer.append(words.cloneNode(true)); // a clone keeps its maths
+    add(verdict, "div", { textContent: right.dataset.feedback });
   }
   follow(show);
 }
