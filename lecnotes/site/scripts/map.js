@@ -47,7 +47,7 @@ export function showProgress() {
     }
     const all = [...ids.values()].flat(), solved = all.filter((id) => readEntry(id).solved);
     const kept = "Your answers and predictions are kept in this browser only. Export them to take them to another.";
-    const count = `Coding exercises solved: ${solved.length} of ${all.length}. On the map, ✓ is solved and … is begun.`;
+    const count = `Coding exercises solved: ${solved.length} of ${all.length}. Above, ✓ is solved and … is begun.`;
     summary.textContent = trouble() || `${count} ${kept}`;
   };
   picker.onchange = async () => {
