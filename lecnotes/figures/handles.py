@@ -91,6 +91,7 @@ class Canvas(Handle):
     """A place to draw. The function gets a list of strokes, each an array (points, 2).
 
     A stroke is ``width`` of the panel wide on the screen. A drawing may have 1,500 points.
+    Changing it rewinds any slider that has ``play``.
     """
 
     kind = "canvas"

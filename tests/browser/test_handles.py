@@ -5,14 +5,14 @@ import pytest
 from playwright.sync_api import expect
 
 from lecnotes import output
-from lecnotes.figures import Canvas, Point, Points, display, explore, figure, points
+from lecnotes.figures import Canvas, Point, Points, Slider, display, explore, figure, points
 from lecnotes.figures.grid import Grid
 from lecnotes.figures.link import Link
 
 PLACES = [(x, y) for x in range(11) for y in range(0, 101, 10)]
 
 
-def draw(held):
+def draw(held, step=0):
     flat = np.vstack([np.empty((0, 2)), *held]) if isinstance(held, list) else np.atleast_2d(held)
     note = f"{len(held)}: {flat[-1].round().tolist() if len(flat) else []}"
     return figure(points([0], [0]), x="x", y="y", xlim=(0, 10), ylim=(0, 100), note=note)
@@ -20,18 +20,18 @@ def draw(held):
 
 @pytest.fixture
 def opened(visit, monkeypatch, tmp_path):
-    def open_figure(control, query=""):
+    def open_figure(control, query="", **others):
         shown = []
         monkeypatch.setattr(output, "display", lambda bundle, **_: shown.append(bundle))
         display._once.cache_clear()
-        explore(draw, "Words.", held=control)
+        explore(draw, "Words.", held=control, **others)
         script = """<script>[...lecnotes.players.values()][0].compute =
             async (position) => (await ask({ position })).payload</script>"""
         path = tmp_path / "page.html"
         head = '<!doctype html><meta charset="utf-8">'
         path.write_text(head + shown[0]["text/html"] + script, "utf-8")
         page = visit("about:blank", width=500, has_touch=True)
-        page.expose_function("ask", Link(Grid(draw, {"held": control}), "").answer)
+        page.expose_function("ask", Link(Grid(draw, {"held": control} | others), "").answer)
         page.goto(path.as_uri() + query)
         page.wait_for_selector(".ln-overlay")
         return page
@@ -118,6 +118,16 @@ def test_a_canvas_takes_strokes_in_place_of_its_example(opened, by):
     survives_a_reload_and_resets(page, "1: [2.0, 20.0]")
     page.get_by_role("button", name="Clear").click()
     reads(page, "0: []")
+
+
+def test_a_new_stroke_rewinds_what_was_played(opened):
+    page = opened(
+        Canvas("Pad"), "?draw.held=1_10&draw.step=4", step=Slider("Step", range(9), play=True)
+    )
+    expect(page.get_by_role("slider")).to_have_value("4")
+    drag(page, (2, 20), (8, 90), "mouse")
+    reads(page, "2: [8.0, 90.0]")
+    expect(page.get_by_role("slider")).to_have_value("0")
 
 
 @pytest.mark.parametrize("text", ["1_x", "1", "1_2_3_4_5_6_7_8", "Infinity_0"])

@@ -45,7 +45,10 @@ export class Player {
     /** @type {import("./sliders.js").Control[]} */
     this.controls = spec.controls.map((/** @type {any} */ control, /** @type {number} */ k) => {
       add(form, "span", { className: "ln-label", textContent: control.label });
-      const move = (/** @type {any} */ value) => this.move(k, value);
+      const move = (/** @type {any} */ value) => {
+        if (control.kind === "canvas") this.#rewind();
+        this.move(k, value);
+      };
       const actions = { move, settle: () => this.onsettle(), busy: () => this.#computing };
       return KINDS[control.kind](form, control, actions, this.view);
     });
@@ -63,6 +66,11 @@ export class Player {
     this.controls[k].set(this.position[k] = value);
     if (!this.#waiting) requestAnimationFrame(() => this.draw());
     this.#waiting = true;
+  }
+
+  /** What was played belongs to the old drawing, and would be computed again at each move of the pen. */
+  #rewind() {
+    for (const [k, control] of this.spec.controls.entries()) if (control.play) this.move(k, 0);
   }
 
   /** @param {any[]} position */
