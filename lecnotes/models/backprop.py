@@ -123,9 +123,12 @@ class NumpyNet:
             if len(units) != 1 or len(shape) != 2 or shape != units + below:
                 raise ValueError(f"Matrices {shapes} and biases {biases} do not fit together.")
             below = units
-        self.output = output
+        self.unit, self.output = unit, output
         self.g, self.slope = UNITS[unit]
         self.to_output, self.case_errors = OUTPUTS[output]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.W, self.b, self.unit, self.output)
 
     @classmethod
     def random(
