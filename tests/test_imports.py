@@ -13,9 +13,16 @@ HEAVY = [
 ]
 LIGHT_MODELS = [
     *("linear", "logistic", "generative", "backprop", "averaging", "log_averaging", "losses"),
-    *("mixture", "mdn", "convolution", "sampling", "rbm", "dbn"),
+    *("mixture", "experts_em", "mdn", "convolution", "sampling", "rbm", "dbn", "morph"),
 ]
-LIGHT = ["figures", "teaching", "data", *(f"models.{name}" for name in LIGHT_MODELS)]
+LIGHT = [
+    "figures",
+    "teaching",
+    "data",
+    "data.strokes",
+    "robot",
+    *(f"models.{name}" for name in LIGHT_MODELS),
+]
 
 IN_A_BROWSER = """
 import json

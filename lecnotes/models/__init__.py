@@ -8,14 +8,15 @@ Part II. Regularisation
     ``weight_decay``, ``distortion``, ``tangents``, ``convolution``, ``mixture``, ``soft_sharing``
 
 Part III. Combining models
-    ``averaging``, ``log_averaging``, ``bagging``, ``boosting``, ``experts``, ``mdn``
+    ``averaging``, ``log_averaging``, ``bagging``, ``boosting``, ``experts``,
+    ``experts_em``, ``mdn``
 
 Part IV. Averaging over weights
     ``grid``, ``predictive``, ``posterior``, ``laplace``, ``variational``, ``sampling``,
     ``diagnostics``, ``dropout``
 
 Part V. Deep generative models
-    ``rbm``, ``enumeration``, ``ais``, ``dbn``, ``wake_sleep``
+    ``rbm``, ``enumeration``, ``ais``, ``dbn``, ``morph``, ``wake_sleep``
 
 The shared core
     ``arrays``, ``entry``, ``inputs``, ``tables``, ``units``, ``scaling``, ``objective``,
