@@ -29,7 +29,7 @@ export function addCanvas(form, spec, { move, settle }, view) {
 
   addButton(row, "Clear", () => (down = false, move([]), settle()));
   addButton(row, "Undo", () => (down = false, move(now.slice(0, -1)), settle()));
-  const help = add(row, "span", { textContent: "Draw in the box." });
+  const help = add(row, "span", { textContent: "Use a finger or the mouse." });
 
   const isFull = () => now.flat().length >= spec.most;
   /** The first stroke of the reader's own replaces the example. @param {Pair} point */

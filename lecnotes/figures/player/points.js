@@ -61,7 +61,7 @@ function dragging(overlay, take, put, settle) {
     if (index < 0) return;
     const held = knobs()[index], { x, y, width, height } = held.getBoundingClientRect();
     const [dx, dy] = knob < 0 ? [0, 0] : [x + width / 2 - press.clientX, y + height / 2 - press.clientY];
-    held.focus({ preventScroll: true });
+    held.focus({ preventScroll: true, focusVisible: false });
     overlay.follow(press, (pixels) => put(index, [pixels[0] + dx, pixels[1] + dy]), settle);
   };
   element.onclick = (tap) => {
