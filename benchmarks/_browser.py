@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -51,7 +52,10 @@ def open_in_lab(browser: Browser, notebook: Path) -> Iterator[Page]:
     """A page of a real JupyterLab, with ``notebook`` open and its kernel ready."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    token, home = secrets.token_hex(), notebook.parent / ".jupyter"
+    token, home = (
+        secrets.token_hex(),
+        Path(tempfile.mkdtemp(prefix=".jupyter", dir=notebook.parent)),
+    )
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTERLAB_WORKSPACES_DIR")
     command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"]
     command += [f"--port={port}", "--port-retries=0", f"--IdentityProvider.token={token}"]

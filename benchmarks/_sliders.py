@@ -6,7 +6,8 @@ from playwright.sync_api import ElementHandle, Frame, Page
 
 _MOVE = """async ([figure, position]) => {
   const started = performance.now();
-  figure.querySelectorAll(".ln-slider input, .ln-choice").forEach((control, k) => {
+  figure.querySelectorAll(".ln-slider input, .ln-choice, .ln-help").forEach((control, k) => {
+    if (control.matches(".ln-help")) return lecnotes.players.get(figure).move(k, position[k]);
     if (!control.matches("input")) return control.querySelectorAll("input")[position[k]].click();
     control.value = position[k];
     control.dispatchEvent(new Event("input"));
@@ -15,7 +16,7 @@ _MOVE = """async ([figure, position]) => {
   return performance.now() - started;
 }"""
 _SIZES = """(figure) => JSON.parse(figure.querySelector("script").textContent)
-  .controls.map((control) => control.texts.length)"""
+  .controls.map((control) => control.size)"""
 
 
 def drawn_figures(page: Page | Frame) -> Iterator[ElementHandle]:
@@ -37,6 +38,11 @@ def position_of(figure: ElementHandle) -> list[int]:
 def sizes_of(figure: ElementHandle) -> list[int]:
     """The number of values of each control."""
     return figure.evaluate(_SIZES)
+
+
+def is_precomputed(figure: ElementHandle) -> bool:
+    """Whether the page holds every state of the figure, so that it moves without Python."""
+    return figure.evaluate("(figure) => lecnotes.players.get(figure).whole")
 
 
 def move(figure: ElementHandle, position: list[int]) -> float:

@@ -9,7 +9,7 @@ from statistics import median
 from playwright.sync_api import Browser
 
 from benchmarks._browser import ROOT, SITE, chromium, command_in_lab, open_in_lab
-from benchmarks._sliders import drawn_figures, move, position_of, sizes_of
+from benchmarks._sliders import drawn_figures, is_precomputed, move, position_of, sizes_of
 
 MOVES = 9
 RACED = "book/combining/averaging"
@@ -31,7 +31,7 @@ def paint_times(browser: Browser, path: Path) -> dict[str, float]:
     page.goto(path.as_uri())
     page.evaluate("window.MathJax?.startup?.promise")
     times = {}
-    for figure in drawn_figures(page):
+    for figure in filter(is_precomputed, drawn_figures(page)):
         start = position_of(figure)
         for k, size in enumerate(sizes_of(figure)):
             stops = [(start[k] + (n + 1) * max(1, size // MOVES)) % size for n in range(MOVES)]

@@ -54,7 +54,7 @@ def nothing_is_given_away(page):
 
 
 def shows_the_picture(page):
-    still = page.locator("[data-ln-still]").first
+    still = page.locator(".jp-OutputArea-output:has(img)").first
     expect(still.locator("img")).to_be_visible(**SLOW)
     for words in ("Slope: 3", "top 4.0", "ramp", "A ramp, from $5 to $6."):
         assert words in still.inner_text()

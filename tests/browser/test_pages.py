@@ -6,7 +6,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks._browser import ROOT, SITE
-from benchmarks._sliders import drawn_figures, move, position_of, sizes_of
+from benchmarks._sliders import drawn_figures, is_precomputed, move, position_of, sizes_of
 
 PAGES = sorted(
     path.relative_to(ROOT).with_suffix("").as_posix()
@@ -90,7 +90,8 @@ def test_page(visit, name):
 
     for figure, samples in zip(drawn_figures(page), python_samples(name), strict=True):
         assert figure.evaluate(PICTURE)
-        check_every_control_matters(figure)
+        if is_precomputed(figure):  # test_hands_on.py moves the others
+            check_every_control_matters(figure)
         for sample in samples:
             check_against_python(figure, sample)
     assert not serious_faults(page)
