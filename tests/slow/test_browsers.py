@@ -46,14 +46,20 @@ def test_an_exercise_is_marked_and_handles_move(browser):
         )
         return first
 
-    def drag(name, handle):
-        figure = element(f".ln-figure:has({name})")
+    def picture(figure):
+        return [
+            plot.get_attribute("innerHTML")
+            for plot in figure.find_elements("css selector", ".ln-plot")
+        ]
+
+    def drag(handle):
+        figure = element(".ln-figure:has(.ln-code)")
         start = wait(lambda: figure.get_attribute("data-position"))
-        notes = [note.text for note in figure.find_elements("css selector", ".ln-note")]
+        before = picture(figure)
         moves = webdriver.ActionChains(browser).click_and_hold(element(handle))
         moves.move_by_offset(-10, -20).move_by_offset(-15, -20).release().perform()
         wait(lambda: figure.get_attribute("data-position") != start)
-        assert notes != [note.text for note in figure.find_elements("css selector", ".ln-note")]
+        assert picture(figure) != before
 
     with serve(SITE) as address:
         browser.get(f"{address}book/combining/averaging.html")
@@ -64,8 +70,8 @@ def test_an_exercise_is_marked_and_handles_move(browser):
             editor.send_keys(f"best_weights = lambda v: {body}")
             element(".ln-task .ln-main").click()
             wait(lambda words=words: words in element(".ln-task .ln-verdict").text)
-        drag(".ln-code", ".ln-knob")
+        drag(".ln-knob")
         browser.get(f"{address}book/index.html")
-        drag(".ln-code", ".ln-knob")
+        drag(".ln-knob")
         browser.get(f"{address}book/generative/dbn.html")
-        drag(".ln-code", ".ln-canvas")
+        drag(".ln-canvas")
