@@ -1,6 +1,4 @@
-"""The Bayesian chapters' checkers pass the solutions and reject near misses."""
-
-import pickle
+"""These chapters' checkers reject answers that are nearly right."""
 
 import numpy as np
 import pytest
@@ -9,19 +7,6 @@ from lecnotes.exercises.dropout import check_mean_network
 from lecnotes.exercises.full_bayes import check_mixture_loss
 from lecnotes.exercises.laplace import check_effective
 from lecnotes.exercises.sampling import check_chance
-
-
-@pytest.mark.parametrize(
-    ("chapter", "exercise", "check"),
-    [
-        ("full-bayes", "mixture_loss", check_mixture_loss),
-        ("laplace", "effective", check_effective),
-        ("sampling", "chance", check_chance),
-        ("dropout", "mean_network", check_mean_network),
-    ],
-)
-def test_the_solution_passes(solution, chapter, exercise, check):
-    assert pickle.loads(pickle.dumps(check)).judge(solution(chapter, exercise))[0] == "passed"
 
 
 def assert_rejected(check, attempt, advice):

@@ -1,6 +1,4 @@
-"""Each checker passes its chapter's solution, and fails the answers that are nearly right."""
-
-import pickle
+"""These chapters' checkers reject answers that are nearly right."""
 
 import numpy as np
 import pytest
@@ -16,23 +14,6 @@ def rejects(check, attempt):
     """Whether the attempt runs, and is found to differ from the right answer."""
     with np.errstate(all="ignore"):
         return check.judge(attempt)[1].startswith("Not yet")
-
-
-@pytest.mark.parametrize(
-    ("chapter", "exercise", "check"),
-    [
-        ("regression", "ridge_gradient", check_ridge_gradient),
-        ("generative-classifiers", "naive_weights", check_naive_weights),
-        ("logistic-regression", "log_softmax", check_log_softmax),
-        ("backpropagation", "layer_backward", check_layer_backward),
-        ("curvature", "sharpest", check_sharpest),
-    ],
-)
-def test_the_solution_passes_on_cases_that_have_been_pickled(
-    solution, monkeypatch, chapter, exercise, check
-):
-    monkeypatch.setattr(check, "cases", pickle.loads(pickle.dumps(check.cases)))
-    assert check.judge(solution(chapter, exercise))[0] == "passed"
 
 
 @pytest.mark.parametrize(

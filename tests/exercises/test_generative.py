@@ -1,6 +1,4 @@
-"""The generative chapters' checkers pass the solutions and reject near misses."""
-
-import pickle
+"""These chapters' checkers reject answers that are nearly right."""
 
 import numpy as np
 import pytest
@@ -9,18 +7,6 @@ from scipy.special import expit, log_expit, softmax
 from lecnotes.exercises.dbn import check_sleep
 from lecnotes.exercises.pretraining import check_distance
 from lecnotes.exercises.rbm import check_pixel
-
-
-@pytest.mark.parametrize(
-    ("chapter", "exercise", "check"),
-    [
-        ("rbm", "pixel_on", check_pixel),
-        ("dbn", "sleep_score", check_sleep),
-        ("pretraining", "function_distance", check_distance),
-    ],
-)
-def test_the_solution_passes(solution, chapter, exercise, check):
-    assert pickle.loads(pickle.dumps(check)).judge(solution(chapter, exercise))[0] == "passed"
 
 
 def assert_rejected(check, attempt, advice):

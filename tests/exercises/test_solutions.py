@@ -1,14 +1,15 @@
-"""The chapters' solutions, with no more at hand than a reader has in the browser."""
+"""Each solution passes its checker, with no more at hand than a reader has in the browser."""
 
 import ast
+import pickle
 import subprocess
 import sys
-from functools import cache
 from pathlib import Path
 
 import pytest
 
 from lecnotes import notebooks, solutions
+from lecnotes.teaching import Checker
 
 BOOK = Path(__file__).parents[2] / "book"
 PRINT_WHAT_IMPORTS = """
@@ -21,7 +22,6 @@ for statement in sys.argv[1:]:
 """
 
 
-@cache
 def code_cells(chapter):
     """Each code cell's statements, with whether it is a solution."""
     (path,) = BOOK.glob(f"[!.]*/{chapter}.ipynb")
@@ -32,7 +32,6 @@ def code_cells(chapter):
     ]
 
 
-@cache
 def light_imports(chapter):
     """The chapter's import statements that work where there is only numpy."""
     nodes = [node for hidden, body in code_cells(chapter) if not hidden for node in body]
@@ -41,18 +40,22 @@ def light_imports(chapter):
     return subprocess.check_output(command, cwd=BOOK.parent, encoding="utf-8")
 
 
-@pytest.fixture(scope="session")
-def solution():
-    """``solution("averaging", "best_weights")`` is that chapter's ``best_weights_solution``."""
+CHAPTERS = sorted(
+    p.stem for p in BOOK.glob("[!.]*/*.ipynb") if '"exercise"' in p.read_text("utf-8")
+)
 
-    def find(chapter, exercise):
-        name = f"{exercise}_solution"
-        for hidden, body in code_cells(chapter):
-            functions = [node for node in body if isinstance(node, ast.FunctionDef)]
-            if hidden and name in [function.name for function in functions]:
-                scope = {}
-                exec("\n".join([light_imports(chapter), *map(ast.unparse, functions)]), scope)
-                return scope[name]
-        raise LookupError(f"No solution in {chapter} defines {name}.")
 
-    return find
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_the_solutions_pass_checkers_that_have_been_pickled(chapter):
+    names = {}
+    exec(light_imports(chapter), names)
+    verdicts = []
+    for body in (body for hidden, body in code_cells(chapter) if hidden):
+        functions = [ast.unparse(node) for node in body if isinstance(node, ast.FunctionDef)]
+        for call in (node.value for node in body if isinstance(node, ast.Expr)):
+            checker = names.get(ast.unparse(getattr(call, "func", call)))
+            if isinstance(checker, Checker):
+                exec("\n".join(functions), names)
+                attempt = names[call.args[0].id]
+                verdicts.append(pickle.loads(pickle.dumps(checker)).judge(attempt)[0])
+    assert set(verdicts) == {"passed"}
