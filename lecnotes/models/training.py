@@ -129,7 +129,8 @@ def train(
     history = []
     with seeded(seed), torch.enable_grad():
         for epoch in progress(range(epochs)):
-            net.train()
+            if epoch == 0 or not net.training:
+                net.train()
             minibatches = list(batches(cases, batch_size))
             total: Any = 0
             for step, rows in enumerate(minibatches):
@@ -140,7 +141,8 @@ def train(
                 total += scaled.reported(error) if scaled else error
                 if after_step:
                     after_step()
-            net.eval()
+            if after_epoch or epoch == epochs - 1:
+                net.eval()
             history.append(float(total) / len(minibatches))
             if not math.isfinite(history[-1]):
                 advice = "" if standardise else ", or rescale the data to a spread of about 1"

@@ -64,7 +64,8 @@ export class Player {
    */
   move(k, value) {
     this.controls[k].set(this.position[k] = value);
-    if (!this.#waiting) requestAnimationFrame(() => this.draw());
+    // A state at hand waits for the frame. One that Python must compute is asked for at once.
+    if (!this.#waiting) (this.whole ? requestAnimationFrame : queueMicrotask)(() => this.draw());
     this.#waiting = true;
   }
 

@@ -5,7 +5,7 @@ import { library } from "./library.js";
 import { recolour, thaw } from "./payload.js";
 
 /** @typedef {{pool: import("./payload.js").Pool, roots: number[]}} State */
-/** @typedef {{template: any, dark: Record<string, string>}} Look */
+/** @typedef {{template: any, dark: Record<string, string>, controls: {panel?: number}[]}} Look */
 /** @typedef {Record<"box" | "title" | "frame" | "legend" | "note", HTMLElement> & {plot: any, drawn?: string}} Panel */
 
 const CONFIG = { displayModeBar: false, typesetMath: false, showTips: false };
@@ -58,7 +58,6 @@ export class View {
 
   /** @param {State} state */
   show(state) {
-    if (state.pool !== this.state?.pool) { for (const panel of this.panels) panel.drawn = ""; }
     this.state = state;
     this.draw();
   }
@@ -72,10 +71,18 @@ export class View {
     this.arrange(figures.map((figure) => figure.layout));
     const sizes = this.panels.map(({ frame }) => ({ width: frame.clientWidth, height: frame.clientHeight }));
     figures.forEach((figure, i) => {
-      const panel = this.panels[i], key = JSON.stringify([state.roots[i], dark, sizes[i]]);
+      // A state that Python has just computed shares no nodes with the last, so its content is compared.
+      const content = state.pool.states.length > 1 ? state.roots[i] : figure;
+      const panel = this.panels[i], key = JSON.stringify([content, dark, sizes[i]]);
       if (panel.drawn === key) return;
       panel.drawn = key;
-      plotInto(panel.plot, figure, sizes[i], recolour(this.look.template, colours));
+      plotInto(
+        panel.plot,
+        figure,
+        sizes[i],
+        recolour(this.look.template, colours),
+        this.look.controls.some((control) => control.panel === i),
+      );
       writeLegend(panel.legend, legendOf(panel.plot));
     });
     this.ondraw();
@@ -93,8 +100,12 @@ export class View {
  * @param {{data: any[], layout: any}} figure
  * @param {{width: number, height: number}} size
  * @param {any} template
+ * @param {boolean} [staticPlot] Under a handle there is no hovering, and plotly is quicker without it.
  */
-export function plotInto(plot, { data, layout }, size, template) {
+export function plotInto(plot, { data, layout }, size, template, staticPlot = false) {
   if (layout.annotations) layout.margin = { t: 28, ...layout.margin }; // subplot titles
-  return library.Plotly.react(plot, data, { ...layout, ...size, template, title: undefined }, CONFIG);
+  return library.Plotly.react(plot, data, { ...layout, ...size, template, title: undefined }, {
+    ...CONFIG,
+    staticPlot,
+  });
 }
