@@ -22,8 +22,8 @@ def as_outputs(y: Any, name: str, like: Array = None) -> Array:
         return y if y.ndim > 1 else y.reshape(-1, 1)
     if hasattr(y, "blend") or hasattr(y, "log_sigma"):
         raise ValueError(
-            f"{name} has the type {type(y).__name__}, and is no array. Use a loss from the model's own "
-            "module, or take its blend or its mean."
+            f"{name} has the type {type(y).__name__}, and is no array. Use a loss from the "
+            "model's own module, or take its blend or its mean."
         )
     return as_rows(y, name, kind_of(y) if like is None else like)
 
