@@ -355,8 +355,9 @@ def test_from_disk_python_says_to_serve(visit, built):
     page.locator(".ln-task textarea").fill(RIGHT)
     press(page, "Check")
     expect(page.locator(".ln-task .ln-verdict")).to_contain_text("lecnotes serve")
-    page.reload()
-    expect(page.locator(".ln-task textarea")).to_have_value(RIGHT)
+    again = page.context.new_page()  # a private window may drop a file's storage with its last page
+    again.goto(page.url)
+    expect(again.locator(".ln-task textarea")).to_have_value(RIGHT)
 
 
 def test_the_stub_shows_where_there_is_no_editor(visit, site):
