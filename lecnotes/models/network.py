@@ -18,8 +18,16 @@ from torch import Tensor, nn
 from lecnotes.models import inputs
 from lecnotes.models.inputs import as_rows, at_least, room_for
 from lecnotes.models.runtime import seeded
-from lecnotes.models.scaling import adopt_units, first_layer, input_width, precision
+from lecnotes.models.scaling import (
+    adopt_units,
+    first_layer,
+    input_width,
+    precision,
+    without_dropout,
+)
 from lecnotes.models.tables import by_name
+
+_evaluate = torch.no_grad()(without_dropout)
 
 
 class Dropout(nn.Module):
@@ -159,15 +167,6 @@ def cases_that_fit(net: nn.Module, x: Tensor) -> int:
         for hook in hooks:
             hook.remove()
     return max(1, int(inputs.MEMORY_LIMIT / max(sizes)))
-
-
-@torch.no_grad()
-def _evaluate(net: nn.Module, x: Tensor) -> Any:
-    was_training = net.training
-    try:
-        return net.eval()(x)
-    finally:
-        net.train(was_training)
 
 
 def predict(net: nn.Module, x: Any) -> Any:

@@ -54,10 +54,14 @@ def in_units(y: Any, units: Units) -> Any:
     return type(y)(y.a.to(outputs), outputs)
 
 
+def to_standard(layer: Any, x: Tensor) -> Tensor:
+    """The inputs of ``layer`` as its weights take them."""
+    conversion = layer._modules.get("input_units")
+    return conversion.units.standardise(x).to(conversion.like.dtype) if conversion else x
+
+
 def _before(layer: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
-    if conversion := layer.input_units:
-        return conversion.units.standardise(args[0]).to(conversion.like.dtype), *args[1:]
-    return args
+    return to_standard(layer, args[0]), *args[1:]
 
 
 def _after(layer: Any, args: Any, y: Any) -> Any:
@@ -163,10 +167,11 @@ def _needs_units(values: np.ndarray, units: Units | None, fitted: bool) -> bool:
     return bool((np.median(np.abs(z), axis=0) > _FAR).any())
 
 
-def _run(net: nn.Module, x: np.ndarray, like: Tensor) -> Any:
+def without_dropout(net: nn.Module, x: Tensor) -> Any:
+    """``net(x)`` in evaluation mode. The net is left in the mode that it had."""
     was_training = net.training
     try:
-        return net.eval()(torch.tensor(x).to(like))
+        return net.eval()(x)
     finally:
         net.train(was_training)
 
@@ -193,7 +198,7 @@ def _entrances(net: nn.Module, x: np.ndarray) -> dict[nn.Module, np.ndarray]:
     try:
         with torch.enable_grad():
             rows = np.union1d(typical_rows(cases), ends)
-            _run(net, x[rows], like.new_empty(0, dtype=torch.float64))
+            without_dropout(net, like.new_tensor(x[rows], dtype=torch.float64))
     finally:
         for hook in hooks:
             hook.remove()
@@ -203,5 +208,5 @@ def _entrances(net: nn.Module, x: np.ndarray) -> dict[nn.Module, np.ndarray]:
 @torch.no_grad()
 def _scales_itself(net: nn.Module, x: np.ndarray) -> bool:
     """Whether the net's author has already made its outputs large."""
-    y = _run(net, typical_rows(x)[:64], precision(net, "input_units"))
+    y = without_dropout(net, precision(net, "input_units").new_tensor(typical_rows(x)[:64]))
     return not output_units(net) and isinstance(y, Tensor) and float(y.abs().median()) > _FAR

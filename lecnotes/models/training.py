@@ -11,7 +11,6 @@
 
 import math
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Any
 
 import torch
@@ -19,6 +18,7 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 
 from lecnotes.models import inputs
+from lecnotes.models.adam import LeanAdam
 from lecnotes.models.inputs import (
     NUMPY,
     as_labels,
@@ -39,6 +39,7 @@ from lecnotes.models.objective import (
 )
 from lecnotes.models.runtime import Progress, seeded
 from lecnotes.models.scaling import first_layer, fit_units, output_units, precision
+from lecnotes.models.shortcuts import shortcut
 from lecnotes.models.tables import by_name, column_names
 
 
@@ -124,7 +125,8 @@ def train(
         )
     units = output_units(net)
     scaled = StandardLoss(loss, units, members_of(net) or 1) if units else None
-    stepper = (optimizer or partial(torch.optim.Adam, fused=True))(net.parameters(), lr=lr)
+    quick = None if penalty else shortcut(net, loss, x, t)
+    stepper: Any = (optimizer or LeanAdam)(net.parameters(), lr=lr)
     rates = [group["lr"] for group in stepper.param_groups]
     history = []
     with seeded(seed), torch.enable_grad():
@@ -137,8 +139,13 @@ def train(
                 for group, rate in zip(stepper.param_groups, rates, strict=True):
                     group["lr"] = rate * schedule((epoch + step / len(minibatches)) / epochs)
                 xb, tb = (x[:, rows], t[:, rows]) if axis else (x[rows], t[rows])
-                error = training_step(net, scaled or loss, xb, tb, stepper, penalty).detach()
-                total += scaled.reported(error) if scaled else error
+                if quick and (after_step or (after_epoch and not step)):
+                    quick = shortcut(net, loss, x, t)  # they may have changed the net
+                if quick:
+                    total += quick(xb, tb, stepper)
+                else:
+                    error = training_step(net, scaled or loss, xb, tb, stepper, penalty).detach()
+                    total += scaled.reported(error) if scaled else error
                 if after_step:
                     after_step()
             if after_epoch or epoch == epochs - 1:
