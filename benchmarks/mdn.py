@@ -1,14 +1,12 @@
-"""A mixture density network against scikit-mdn, each trained until it fits equally well.
+"""A mixture density network against scikit-mdn's, with the same size of net and the same steps.
 
-A step costs about the same in both. Ours needs fewer: it has a second hidden layer, components
-that start apart and a falling learning rate, none of which the peer offers. Each side's settings
-and number of steps were chosen on other data, to reach a held-out loss of −1.05 or less.
+Each has one hidden layer, and takes full batches by Adam at one constant rate, which is all that
+the peer's ``fit`` offers. Its hidden units are softplus and ours tanh, and our components start
+apart, so the held-out losses differ.
 """
 
 import math
 from collections.abc import Callable
-from functools import partial
-from statistics import median
 
 import numpy as np
 import torch
@@ -18,17 +16,17 @@ from lecnotes.data.inverse import folded_line
 from lecnotes.models.mdn import MDN, negative_log_likelihood
 from lecnotes.models.network import predict
 from lecnotes.models.runtime import seeded
-from lecnotes.models.training import one_cycle, train
+from lecnotes.models.training import train
 
-WORK = "Three 5-component MDNs to the same held-out likelihood, on 1,000 and on 20,000 cases"
+WORK = "An MDN of 10 units and 5 components, 500 full-batch Adam steps: 1,000 and 20,000 cases"
 TARGET = 2
-QUALITY = "Median held-out loss"
-COMPONENTS, BATCH, SEEDS = 5, 1000, range(3)
+QUALITY = "Held-out loss"
+HIDDEN, COMPONENTS, STEPS, RATE = 10, 5, 500, 0.01  # the peer's defaults, but for the steps
 
 
 def contenders(size: str) -> dict[str, Callable[[], Callable[[], float]]]:
-    """Both get the same standardised float32 data, in batches of the same size."""
-    cases, our_steps, peer_steps = {"small": (1000, 160, 600), "large": (20_000, 240, 800)}[size]
+    """Both get the same standardised float32 data."""
+    cases = {"small": 1000, "large": 20_000}[size]
     causes, effects = folded_line(cases + 5000, seed=0)
     (t, t_test), (x, x_test) = (
         np.split(((v - v.mean()) / v.std()).astype(np.float32)[:, None], [cases])
@@ -37,34 +35,13 @@ def contenders(size: str) -> dict[str, Callable[[], Callable[[], float]]]:
     units = math.log(causes.std())  # turns a loss on standardised targets into the original's
 
     def ours() -> Callable[[], float]:
-        adam = partial(torch.optim.Adam, betas=(0.8, 0.9), fused=True)
-        nets = [MDN(x, t, [16, 16], COMPONENTS, seed=seed) for seed in SEEDS]
-        fit = partial(train, lr=0.05, batch_size=BATCH, optimizer=adam, schedule=one_cycle)
-        for net in nets:
-            fit(net, negative_log_likelihood, x, t, epochs=our_steps * BATCH // cases)
-        return lambda: (
-            units - median(float(predict(net, x_test).log_density(t_test).mean()) for net in nets)
-        )
-
-    def fit_peer(seed: int) -> MixtureDensityEstimator | None:
-        with seeded(seed):
-            model = MixtureDensityEstimator(10, COMPONENTS, epochs=0, lr=0.03).fit(x, t)
-        steps = peer_steps if cases == BATCH else 1
-        try:
-            for start in np.arange(peer_steps // steps) * BATCH % cases:
-                model.partial_fit(x[start : start + BATCH], t[start : start + BATCH], steps)
-        except ValueError:  # its weights became NaN, which counts as an infinite loss
-            return None
-        return model
-
-    @torch.no_grad()
-    def peer_loss(model: MixtureDensityEstimator | None) -> float:
-        if model is None:
-            return math.inf
-        return float(mdn_loss(*model.model_(torch.tensor(x_test)), torch.tensor(t_test)))
+        net = MDN(x, t, HIDDEN, COMPONENTS)
+        train(net, negative_log_likelihood, x, t, epochs=STEPS, lr=RATE)
+        return lambda: units + negative_log_likelihood(predict(net, x_test), t_test).item()
 
     def peer() -> Callable[[], float]:
-        models = [fit_peer(seed) for seed in SEEDS]
-        return lambda: units + median(map(peer_loss, models))
+        with seeded(0):
+            net = MixtureDensityEstimator(HIDDEN, COMPONENTS, STEPS, RATE).fit(x, t).model_
+        return lambda: units + mdn_loss(*net(torch.tensor(x_test)), torch.tensor(t_test)).item()
 
     return {"lecnotes": ours, "scikit-mdn": peer}
