@@ -13,12 +13,13 @@ Part III. Combining models
 
 Part IV. Averaging over weights
     ``grid``, ``predictive``, ``posterior``, ``laplace``, ``variational``, ``sampling``,
-    ``diagnostics``, ``dropout``, ``conformal``
+    ``curve_energy``, ``diagnostics``, ``dropout``, ``conformal``
 
 Part V. Deep generative models
     ``rbm``, ``enumeration``, ``ais``, ``dbn``, ``morph``, ``wake_sleep``
 
 The shared core
     ``arrays``, ``entry``, ``inputs``, ``tables``, ``units``, ``scaling``, ``objective``,
+    ``adam``, ``shortcuts``, ``by_hand``,
     ``fitted``, ``design``, ``powers``, ``trees``, ``stochastic``, ``blocks``, ``runtime``
 """

@@ -16,6 +16,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from lecnotes.models.curve_energy import curve_energy
 from lecnotes.models.inputs import as_matrix, at_least, positive, room_for, same_length
 from lecnotes.models.jacobian import probe_of
 from lecnotes.models.network import inputs_for, linear_layers
@@ -69,6 +70,9 @@ class Posterior:
         probe, like = probe_of(self.net, x, t), next(net.parameters())
         self._x, self._t = probe.x.to(like).T, probe.t.to(like).T  # a column for each case
         self._beta = self.beta * float(probe.scale) ** 2
+        self._curve_cases = None
+        if self.sizes[::2] == [1, 1] and len(self.sizes) == 3 and _suits_numpy(self._x):
+            self._curve_cases = torch.cat([self._x, torch.ones_like(self._x), self._t]).numpy()
 
     def in_standard_units(self) -> "Posterior":
         """The same posterior over the weights, with the data and β in the weights' own units."""
@@ -100,14 +104,21 @@ class Posterior:
         Samplers call this many thousands of times, so it backpropagates by hand, and it lets a
         tensor with NaN through for the sampler to report.
         """
-        x, t, beta = self._x, self._t, self._beta
+        x, t, beta, rows = self._x, self._t, self._beta, None
         ready = isinstance(w, Tensor) and w.shape[1:] == (self.W,) and w.dtype == x.dtype
         w = w if ready else as_matrix(w, "w", x, self.W)
         if batch_size is not None:
             at_least(1, batch_size=batch_size)
             room_for("The minibatches", len(w) * batch_size * len(x), "Use smaller ones.")
             rows = torch.randint(x.shape[1], (len(w), batch_size), device=w.device)
-            x, t, beta = x.T[rows].mT, t.T[rows].mT, beta * x.shape[1] / batch_size
+            beta = beta * x.shape[1] / batch_size
+        cases, N = self._curve_cases, batch_size or x.shape[1]
+        if cases is not None and not w.requires_grad and N * self.sizes[1] <= _CHUNK:
+            cases = cases if rows is None else cases.take(rows.numpy(), 1).swapaxes(0, 1)
+            U, gradient = curve_energy(w.numpy(), cases, self.alpha, beta)
+            return torch.from_numpy(U), torch.from_numpy(gradient)
+        if rows is not None:
+            x, t = x.T[rows].mT, t.T[rows].mT
         misfit, slope = self._misfit(w, x, t)
         prior = self.alpha * w
         energy = torch.linalg.vecdot(prior, w).add_(misfit, alpha=beta) / 2
@@ -138,6 +149,10 @@ class Posterior:
             a = _product(matrices[-1], h[-1]).add_(pieces[2 * layer + 1].unsqueeze(2))
             h.append(a.tanh_() if layer < len(self.sizes) - 2 else a)
         return matrices, h
+
+
+def _suits_numpy(x: Tensor) -> bool:
+    return x.is_cpu and x.dtype in (torch.float32, torch.float64) and not x.requires_grad
 
 
 def _product(a: Tensor, b: Tensor) -> Tensor:

@@ -36,6 +36,41 @@ def test_energy_and_gradient_match_autograd(sizes):
         torch.testing.assert_close(posterior.outputs(row[None], x), net(x).T)
 
 
+@pytest.mark.parametrize("batch_size", [None, 1, 5])
+@pytest.mark.parametrize(("nets", "hidden"), [(1, 1), (7, 12), (301, 100)])
+@pytest.mark.parametrize("scale", [0.01, 1, 1000])
+@pytest.mark.parametrize(("dtype", "rounding"), [(torch.float32, 1e-4), (torch.float64, 1e-12)])
+def test_the_quick_energy_of_a_curve_matches_autograd(
+    batch_size, nets, hidden, scale, dtype, rounding
+):
+    posterior = Posterior(mlp([1, hidden, 1]).to(dtype), DATA.x, DATA.t, 0.7, 25)
+    w = scale * posterior.from_prior(nets)
+    with seeded(0):
+        quick = posterior.energy(w, batch_size)
+    with seeded(0):
+        U, _ = posterior.energy(w.requires_grad_(), batch_size)
+    for found, expected in zip(quick, [U, *torch.autograd.grad(U.sum(), w)], strict=True):
+        assert (found.shape, found.dtype) == (expected.shape, dtype)
+        assert (found - expected).norm() < rounding * expected.norm()
+
+
+@pytest.mark.filterwarnings("error")
+def test_weights_that_overflow_spoil_only_their_own_energy():
+    posterior = Posterior(NET, DATA.x, DATA.t, 1, 25)
+    w = posterior.from_prior(4) * torch.tensor([[1], [1e30], [np.inf], [np.nan]])
+    U, gradient = posterior.energy(w)
+    assert U.isfinite().tolist() == [True, False, False, False]
+    torch.testing.assert_close(gradient[:1], posterior.energy(w[:1])[1])
+
+
+def test_a_net_in_a_precision_that_numpy_lacks_has_an_energy():
+    single, half = (
+        Posterior(net, DATA.x, DATA.t, 1, 1) for net in (NET, mlp([1, 3, 1]).bfloat16())
+    )
+    w = half.from_prior(2)
+    torch.testing.assert_close(half.energy(w)[0].float(), single.energy(w)[0], rtol=0.05, atol=0)
+
+
 def test_minibatch_gradient_is_unbiased():
     posterior = Posterior(NET, DATA.x, DATA.t, 1, 25)
     w = posterior.from_prior(1)
