@@ -52,6 +52,7 @@ browsers: book
 	xvfb-run -a $(BIN)/pytest -m slow tests/slow/test_browsers.py
 
 benchmarks: book
+	$(BIN)/pip install --quiet --no-deps -r benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks
 
 clean:

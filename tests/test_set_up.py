@@ -36,7 +36,7 @@ def finished_venv(venv, python=set_up.THIS_PYTHON):
 
 @pytest.fixture
 def venv(tmp_path, monkeypatch):
-    (tmp_path / "benchmarks").mkdir()
+    (tmp_path / "tests").mkdir()
     for name in set_up.INPUTS:
         (tmp_path / name).write_text("torch==2.0\n")
     monkeypatch.setattr(set_up, "ROOT", tmp_path)
@@ -67,7 +67,7 @@ def run(venv, monkeypatch):
     return run
 
 
-INSTALLS = ["install -r requirements.txt", "install --no-deps -r benchmarks/requirements.txt"]
+INSTALLS = ["install -r requirements.txt", "install --no-deps -r tests/requirements.txt"]
 OTHER = next(python for python in set_up.PYTHONS if python != set_up.THIS_PYTHON)
 linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere torch is the CPU build")
 
@@ -128,7 +128,7 @@ def test_only_a_venv_is_ever_removed(venv, run, files):
 
 
 def test_a_failed_install_is_not_taken_for_a_finished_one(venv, run, monkeypatch):
-    monkeypatch.setenv("PIP_FAILS_ON", "benchmarks")
+    monkeypatch.setenv("PIP_FAILS_ON", "--no-deps")
     with pytest.raises(subprocess.CalledProcessError):
         run()
     assert not (venv / "installed").exists()

@@ -17,7 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 PYTHONS = ("3.11", "3.12", "3.13")
 THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
-INPUTS = ("requirements.txt", "benchmarks/requirements.txt", "pyproject.toml")
+INPUTS = ("requirements.txt", "tests/requirements.txt", "pyproject.toml")
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 PATIENCE = 4  # seconds for that index to answer
 VENV_PARTS = {"bin", "etc", "include", "installed", "lib", "lib64", "man", "pyvenv.cfg", "share"}
@@ -98,8 +98,8 @@ def install(venv: Path) -> None:
             say("PyTorch's index did not supply it. pip's usual build may be a download of 3 GB")
     say("Installing the book's packages")
     subprocess.check_call([*pip, "-r", "requirements.txt"], cwd=ROOT)
-    say("Installing the libraries that the benchmarks compare against")
-    subprocess.check_call([*pip, "--no-deps", "-r", "benchmarks/requirements.txt"], cwd=ROOT)
+    say("Installing the library that the tests compare against")
+    subprocess.check_call([*pip, "--no-deps", "-r", "tests/requirements.txt"], cwd=ROOT)
     (venv / "installed").touch()
 
 
