@@ -11,6 +11,8 @@ from lecnotes.data.forecasting import (
 )
 from lecnotes.experiments import sunspots as experiment
 from lecnotes.models.linear import ridge
+from lecnotes.models.network import mlp, predict
+from lecnotes.models.weight_decay import train_with_decay
 
 
 def test_each_case_holds_the_twelve_years_before_its_target():
@@ -38,10 +40,22 @@ def test_the_experiment_chooses_its_settings_without_the_test_years(monkeypatch)
     first = experiment.run(0, torch.device("cpu"), iter).details
     monkeypatch.setitem(experiment.SETTINGS, "test_years", [1980, 2008])
     second = experiment.run(0, torch.device("cpu"), iter).details
-    for method in ("sharing", "decay", "linear"):
+    for method in ("sharing", "decay", "plain", "linear"):
         assert first[f"{method}_setting"] == second[f"{method}_setting"]
         assert first[f"{method}_validation"] == second[f"{method}_validation"]
         assert first[method] != second[method]
+
+
+def test_the_nets_strengths_and_forecasts_are_in_standard_units(monkeypatch):
+    """Whatever scale the net sees, it must reach the minimum of the standardised problem."""
+    monkeypatch.setitem(experiment.SETTINGS, "sizes", [12, 1, 1])
+    monkeypatch.setitem(experiment.SETTINGS, "full_scale", 80)
+    x, t = sunspot_cases(1712, 1920)
+    net = mlp([12, 1, 1])
+    train_with_decay(net, x, t, [0.3, 0.03], epochs=400, lr=0.05)
+    setting, data = {"first": 0.3, "second": 0.03}, (x[None], t[None], x[None])
+    y = experiment.fit_and_forecast("decay", [setting], data, seed=0)
+    assert np.allclose(y[0, 0], predict(net, x), atol=0.02)
 
 
 @pytest.mark.parametrize(
@@ -50,6 +64,7 @@ def test_the_experiment_chooses_its_settings_without_the_test_years(monkeypatch)
         (lambda: sunspot_cases(1700, 1920), "from 1712"),
         (lambda: sunspot_cases(1920, 1900), "from 1712"),
         (lambda: blocked_folds(3, 4), "folds"),
+        (lambda: experiment.fit_and_forecast("ridge", [], (), 0), "one of sharing, decay"),
         (lambda: relative_variance(np.ones((3, 1)), np.ones(3)), "must both end"),
         (lambda: relative_variance(np.full((3, 1), np.nan), np.ones((3, 1))), "NaN"),
     ],
