@@ -32,7 +32,7 @@ def race(module: ModuleType, size: str, clock: Callable[[], float]) -> None:
     for name, results in runs.items():
         seconds, quality = map(median, zip(*results, strict=True))
         costs.append(seconds / quality if getattr(module, "PER_QUALITY", False) else seconds)
-        row = f"| {size} | {name} | {seconds:.3g} | {quality:.4g} | {costs[-1] / costs[0]:.1f}× |"
+        row = f"| {size} | {name} | {seconds:.3g} | {quality:.4g} | {costs[-1] / costs[0]:.2g}× |"
         print(row, flush=True)
 
 

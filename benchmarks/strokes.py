@@ -14,7 +14,7 @@ from lecnotes.models.dbn import DBN, free_energies, from_weights
 from lecnotes.models.morph import Morph
 
 CANVAS = 160
-EMPHASIS, STEPS = 3, 60  # as in the chapter
+EMPHASIS, STEPS = 1.5, 60  # as in the chapter
 RING = [(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)]
 
 

@@ -123,33 +123,44 @@ def _reproduce(options: argparse.Namespace) -> None:
         return
     experiment = find(options.name)
 
-    from tqdm import tqdm
-
     from lecnotes.experiments.running import reproduce
+    from lecnotes.experiments.timing import OneBar
 
-    for seed in options.seed:
-        path = reproduce(experiment, seed, options.device, options.out, tqdm)
-        (run,) = records.read(path)["runs"]
-        print(
-            f"{experiment.name}, seed {seed}: {experiment.quantity(run['value'])} in "
-            f"{records.duration(run['seconds'])} (published: "
-            f"{experiment.number(experiment.published)}). Written to {path}"
-        )
+    stages = recorded(options.name).runs[0].get("stages", []) if _has_record(options.name) else []
+    with OneBar(options.name, stages * len(options.seed)) as bar:
+        for seed in options.seed:
+            path = reproduce(experiment, seed, options.device, options.out, bar)
+            (run,) = records.read(path)["runs"]
+            bar.say(
+                f"{experiment.name}, seed {seed}: {experiment.quantity(run['value'])} in "
+                f"{records.duration(run['seconds'])} (published: "
+                f"{experiment.number(experiment.published)}). Written to {path}"
+            )
+
+
+def _has_record(name: str) -> bool:
+    return (records.BOOK / f"{name}.json").exists()
 
 
 def _list_experiments() -> None:
     rows = [("NAME", "PUBLISHED", "RECORDED", "UNIT", "CPU TIME", "WHAT")]
     for name in names():
         experiment, mean, cost = find(name), "-", "-"
-        if (records.BOOK / f"{name}.json").exists():
+        if _has_record(name):
             record = recorded(name)
             mean, cost = experiment.number(record.mean), records.duration(record.cpu_seconds)
         published = experiment.number(experiment.published)
-        rows.append((name, published, mean, experiment.unit, cost, experiment.what))
+        what = experiment.title or experiment.what
+        rows.append((name, published, mean, experiment.unit, cost, what))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print("CPU TIME is for a seed on one core. A run soon says how long it needs on this machine.")
 
 
 def _record(options: argparse.Namespace) -> None:
-    print(f"Written to {records.adopt(options.files)}")
+    path = records.adopt(options.files)
+    record = recorded(path.stem)
+    print(f"Written to {path}: {record.experiment.quantity(record.mean)}.")
+    if not record.meets_target:
+        print(f"That misses the target of {record.target:g}. Say in `tried` what was tried.")

@@ -1,21 +1,23 @@
 """Three RBMs trained greedily, then fine-tuned as a classifier by backpropagation."""
 
-from lecnotes.experiments._digits import dense_classifier, fine_tuning
+from lecnotes.experiments._digits import PRETRAINED_TOY, SRIVASTAVA, dense_classifier, pretrained
 from lecnotes.experiments.experiment import Experiment
 
-SETTINGS = fine_tuning(keep=None, epochs=12)
+SETTINGS = pretrained(epochs=10)
 
 EXPERIMENT = Experiment(
     name="dbn-backprop",
+    title="Pre-training, then backpropagation",
+    chapter="generative/pretraining",
     what="A pre-trained 784-500-500-2000 net, fine-tuned by backpropagation",
-    unit="% test error",
     published=1.18,
-    source="Srivastava et al. 2014",
-    target=1.15,
+    **SRIVASTAVA,
+    target=1.1,
     settings=SETTINGS,
+    toy=PRETRAINED_TOY,
     differences=(
-        "Training takes 15 greedy epochs a layer, then 12 of AdamW with a one-cycle rate "
-        "and label smoothing of 0.1."
+        "The RBMs learn from binary samples of their inputs, for 20, 20 and 8 epochs. Then come 10 "
+        "epochs of AdamW, with smoothed labels and a one-cycle learning rate."
     ),
     run=dense_classifier(SETTINGS),
 )

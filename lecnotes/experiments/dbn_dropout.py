@@ -1,21 +1,31 @@
 """Three RBMs trained greedily, then fine-tuned as a classifier with dropout."""
 
-from lecnotes.experiments._digits import dense_classifier, fine_tuning
+from lecnotes.experiments._digits import PRETRAINED_TOY, SRIVASTAVA, dense_classifier, pretrained
 from lecnotes.experiments.experiment import Experiment
 
-SETTINGS = fine_tuning(keep=[0.8, 0.8, 0.8, 0.8], epochs=50)
+SETTINGS = pretrained(epochs=45, keep=[0.45, 0.7, 0.7, 0.6], last_keep=[0.85, 0.95, 0.95, 0.95])
 
 EXPERIMENT = Experiment(
     name="dbn-dropout",
+    title="Pre-training, then dropout",
+    chapter="generative/pretraining",
     what="A pre-trained 784-500-500-2000 net, fine-tuned with dropout",
-    unit="% test error",
     published=0.92,
-    source="Srivastava et al. 2014",
+    **SRIVASTAVA,
     target=0.92,
     settings=SETTINGS,
+    toy=PRETRAINED_TOY,
     differences=(
-        "Training takes 15 greedy epochs a layer, then 50 of AdamW with a one-cycle rate "
-        "and label smoothing of 0.1. Every layer keeps 80% of its units."
+        "The RBMs learn from binary samples of their inputs, for 20, 20 and 8 epochs. Then come 45 "
+        "epochs of AdamW, with smoothed labels and a one-cycle learning rate. Dropout eases off as "
+        "training goes on, from keeping 45% of the pixels to 85%, and from 60–70% of the hidden "
+        "units to 95%. A dropped pixel turns grey, not blank."
+    ),
+    tried=(
+        "On validation digits we tried four ways of training the RBMs, lower rates for the lower "
+        "layers, and several strengths of dropout. RBMs that learn from binary samples helped "
+        "most. In runs of a dozen epochs dropout itself gained nothing, and the paper's were far "
+        "longer than any of ours."
     ),
     run=dense_classifier(SETTINGS),
 )

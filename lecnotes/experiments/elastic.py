@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from lecnotes.experiments._digits import dense_classifier
+from lecnotes.experiments._digits import DATA, FEW, dense_classifier
 from lecnotes.experiments.experiment import Experiment
 
 SETTINGS: dict[str, Any] = {
-    "sizes": [784, 800, 800, 10],
-    "keep": None,
+    "data": DATA,
+    "sizes": [784, 800, 10],
     "distortion": {
         "strength": 1.2,
         "smoothness": 5.0,
@@ -18,25 +18,32 @@ SETTINGS: dict[str, Any] = {
         "height": 0.12,
     },
     "label_smoothing": 0.1,
-    "epochs": 90,
+    "epochs": 80,
     "batch_size": 250,
-    "lr": 0.002,
+    "lr": 0.004,
     "weight_decay": 0.05,
 }
 
 EXPERIMENT = Experiment(
     name="elastic",
-    what="Dense 784-800-800-10 net trained on elastically distorted digits",
+    title="Elastic distortions",
+    chapter="regularization/invariance",
+    what="A dense 784-800-10 net trained on elastically distorted digits",
     unit="% test error",
     published=0.7,
     source="Simard, Steinkraus and Platt 2003",
-    target=0.55,
+    link="https://doi.org/10.1109/ICDAR.2003.1227801",
+    target=0.7,
     settings=SETTINGS,
+    toy={"data": FEW, "sizes": [784, 48, 10], "epochs": 6, "batch_size": 50, "lr": 0.01},
     differences=(
-        "The net has two hidden layers of 800 rectified units, where the paper has one layer of "
-        "800. Small rotations, shifts and stretches are added to the elastic distortion. Training "
-        "uses AdamW on minibatches, with weight decay, smoothed labels and a one-cycle learning "
-        "rate."
+        "The hidden units are rectified. Small rotations, shifts and stretches are added to the "
+        "elastic distortion. Training uses AdamW on minibatches, with weight decay, smoothed "
+        "labels and a one-cycle learning rate."
+    ),
+    tried=(
+        "Our run is a short one, of 80 epochs. A second hidden layer of 800 units brings the error "
+        "to about 0.5%, but that is not the paper's net."
     ),
     run=dense_classifier(SETTINGS),
 )

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Concatenate, TypeAlias
 
 from lecnotes.models.runtime import Progress
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Device: TypeAlias = "torch.device"
 
-_FRAMEWORK = {"experiment", "records", "running"}
+_FRAMEWORK = {"experiment", "records", "rehearsal", "running", "timing"}
 
 
 class ExperimentError(ValueError):
@@ -37,7 +37,7 @@ class Result:
     weights: dict[str, torch.Tensor] | None = None
 
 
-Run: TypeAlias = Callable[[int, Device, Progress], Result]
+Run: TypeAlias = Callable[Concatenate[int, Device, Progress, ...], Result]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,9 +45,14 @@ class Experiment:
     """A published result, and our recipe for reproducing it.
 
     ``published``, ``target`` and a run's value are all in ``unit``, and are shown to ``decimals``
-    places. The target is for the mean over ``seeds``. ``settings`` holds, as JSON values, every
-    number that the recipe depends on. ``differences`` says how the recipe departs from ``source``.
-    ``run(seed, device, progress)`` carries it out once, and returns a ``Result``.
+    places. The target is the maintainers' aim for the mean over ``seeds``. ``settings`` holds, as
+    JSON values, every number that the recipe depends on. ``run(seed, device, progress)`` carries
+    it out once, and returns a ``Result``. ``toy`` holds the changes that shrink the settings to a
+    second's work, and ``run`` then takes the shrunken settings as a fourth argument.
+
+    The rest is for the results page: a plain ``title``, the ``chapter`` as a path under ``book``,
+    the ``link`` to ``source``, whether the published figure was ``confirmed`` there, the recipe's
+    ``differences`` from the source's, and what else was ``tried``.
     """
 
     name: str
@@ -62,6 +67,12 @@ class Experiment:
     seeds: tuple[int, ...] = (0, 1, 2)
     higher_is_better: bool = False
     decimals: int = 2
+    toy: dict[str, Any] | None = None
+    title: str = ""
+    chapter: str = ""
+    link: str = ""
+    confirmed: bool = True
+    tried: str = ""
 
     def number(self, value: float) -> str:
         """``value`` to this experiment's number of places."""
@@ -75,6 +86,14 @@ class Experiment:
         """Whether ``value`` is at least as good as ``figure``, up to floating-point rounding."""
         margin = value - figure if self.higher_is_better else figure - value
         return margin >= -1e-12
+
+    def verdict(self, value: float) -> str:
+        """How ``value`` stands against the published figure, to this experiment's places."""
+        gap = abs(round(value, self.decimals) - self.published)
+        if not float(self.number(gap)):
+            return "matches the paper"
+        side = "beats the paper" if self.reaches(value, self.published) else "falls short"
+        return f"{side} by {self.number(gap)}"
 
 
 def names() -> list[str]:

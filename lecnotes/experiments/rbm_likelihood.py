@@ -2,63 +2,81 @@
 
 from typing import Any
 
-from lecnotes.data import mnist
+from lecnotes.experiments._digits import DATA, FEW, digits
 from lecnotes.experiments.experiment import Device, Experiment, Progress, Result
 
 SETTINGS: dict[str, Any] = {
+    "data": DATA,
     "hidden": 500,
     "binarisation_seed": 0,
     "training": {
-        "epochs": 110,
-        "k": 3,
+        "epochs": 120,
+        "k": 2,
         "persistent": True,
         "centred": True,
-        "lr": 0.015,
-        "decay": 5e-5,
+        "binarise": True,
+        "lr": 0.08,
+        "momentum": 0,
+        "decay": 1e-5,
         "batch_size": 100,
     },
-    "ais": {"steps": 20_000, "chains": 100},
+    "ais": {"steps": 30_000, "chains": 100},
 }
 
 
-def run(seed: int, device: Device, progress: Progress) -> Result:
+def run(
+    seed: int, device: Device, progress: Progress, settings: dict[str, Any] = SETTINGS
+) -> Result:
     """The mean of ln p(v) over the test digits, in nats."""
-    import torch
-
     from lecnotes.models.ais import ais
     from lecnotes.models.rbm import new_rbm, train_rbm
+    from lecnotes.models.runtime import seeded
+    from lecnotes.models.stochastic import bernoulli
 
-    # Each pixel is drawn once, with its grey level as its probability: one data set for all seeds.
-    generator = torch.Generator().manual_seed(SETTINGS["binarisation_seed"])
-    x, x_test = (
-        torch.from_numpy(mnist(part)[0]).bernoulli(generator=generator).to(device)
-        for part in ("train", "test")
-    )
-    rbm = new_rbm(x, SETTINGS["hidden"], seed=seed)
-    train_rbm(rbm, x, **SETTINGS["training"], progress=progress, seed=seed)
-    estimate = ais(rbm, x, **SETTINGS["ais"], progress=progress, seed=seed)
-    train, test = (-float(rbm.free_energy(v).mean()) - estimate.log_z for v in (x, x_test))
+    (x, _), (x_test, _) = digits(settings["data"], device)
+    rbm = new_rbm(x, settings["hidden"], seed=seed)
+    train_rbm(rbm, x, **settings["training"], progress=progress, seed=seed)
+    estimate = ais(rbm, x, **settings["ais"], progress=progress, seed=seed)
+    with seeded(settings["binarisation_seed"]):  # every seed is scored on the same draw of pixels
+        train, test = (-float(rbm.free_energy(bernoulli(p)).mean()) for p in (x, x_test))
     details = {
-        "train": train,
+        "train": train - estimate.log_z,
         "log_z": estimate.log_z,
         "log_z_error": estimate.error,
         "effective_chains": estimate.effective_chains,
     }
-    return Result(test, details)
+    return Result(test - estimate.log_z, details)
 
 
 EXPERIMENT = Experiment(
     name="rbm-likelihood",
+    title="An RBM's model of the digits",
+    chapter="generative/rbm",
     what="The test log-probability of an RBM with 500 hidden units",
     unit="nats",
     published=-86.34,
     source="Salakhutdinov and Murray 2008",
+    link="https://doi.org/10.1145/1390156.1390266",
     target=-86.3,
     higher_is_better=True,
     settings=SETTINGS,
+    toy={
+        "data": FEW,
+        "hidden": 16,
+        "training": {"epochs": 10, "lr": 0.3, "batch_size": 25},
+        "ais": {"steps": 200, "chains": 20},
+    },
     differences=(
-        "Centred persistent CD with 3 Gibbs steps in place of CD-25, our own random "
-        "binarisation of the digits, and 20,000 evenly spaced stages of AIS."
+        "We use centred persistent CD with two Gibbs steps in place of CD-25, and 30,000 evenly "
+        "spaced stages of AIS. The paper's binary pixels were drawn with the grey levels as their "
+        "probabilities (Burda et al. 2016). We draw the test pixels once, and the training pixels "
+        "afresh at every pass, which gives the model more to learn from than one fixed draw would. "
+        "AIS tends to flatter a model, here as in the paper."
+    ),
+    tried=(
+        "On validation digits, momentum cost three nats, and whitening the pixels gained nothing. "
+        "A run of 200 epochs in place of 120 did no better on the test digits. The training digits "
+        "score hardly more than the test digits, so the model is not overfitting."
     ),
     run=run,
 )

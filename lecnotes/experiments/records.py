@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from lecnotes import files
 from lecnotes.experiments.experiment import Experiment, ExperimentError, find
+from lecnotes.experiments.rehearsal import alike, rehearse
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -42,6 +43,7 @@ class Record:
     versions: dict[str, str]
     hardware: dict[str, Any]
     runs: list[dict[str, Any]]
+    rehearsal: dict[str, float] | None = None
 
     @property
     def values(self) -> list[float]:
@@ -90,20 +92,27 @@ class Record:
         return load_weights(BOOK / f"{name}.safetensors", self.runs[0]["weights_sha256"])
 
     def _repr_markdown_(self) -> str:
-        experiment, number = self.experiment, self.experiment.number
-        low, high = number(min(self.values)), number(max(self.values))
+        experiment = self.experiment
+        low, high, published = (
+            typeset(experiment.number(value))
+            for value in (min(self.values), max(self.values), self.published)
+        )
         seeds = f"the mean of {len(self.runs)} seeds, which range from {low} to {high}"
-        verdict = ""
-        if self.target is not None:
-            verb = "meets" if self.meets_target else "falls short of"
-            verdict = f" That {verb} the book's target of {number(self.target)}."
+        doubt = "" if experiment.confirmed else "; we have it second-hand"
         return (
             f"> **Recorded result** (not computed on this page). {experiment.what}: "
-            f"**{experiment.quantity(self.mean)}**, {seeds if self.runs[1:] else 'from one seed'}."
-            f"{verdict} The published figure is {number(self.published)} ({experiment.source}). "
+            f"**{typeset(experiment.quantity(self.mean))}**, "
+            f"{seeds if self.runs[1:] else 'from one seed'}. "
+            f"The published figure is {published} ({experiment.source}{doubt}), "
+            f"so ours {experiment.verdict(self.mean)}. "
             f"To repeat a run, which took {duration(self.cpu_seconds)} of processor time, "
             f"use `lecnotes reproduce {experiment.name}`."
         )
+
+
+def typeset(figure: str) -> str:
+    """``figure`` with a true minus sign, for a page."""
+    return "−" + figure[1:] if figure.startswith("-") else figure
 
 
 def duration(seconds: float) -> str:
@@ -115,7 +124,8 @@ def recorded(name: str) -> Record:
     """The book's record of the experiment ``name``."""
     experiment = find(name)
     content = read(BOOK / f"{name}.json")
-    return Record(experiment, **{key: content[key] for key in _FIELDS if key != "name"})
+    fields = {key: content[key] for key in _FIELDS if key != "name"}
+    return Record(experiment, **fields, rehearsal=content.get("rehearsal"))
 
 
 def read(path: Path) -> dict[str, Any]:
@@ -161,6 +171,10 @@ def adopt(paths: Iterable[Path]) -> Path:
                 raise ExperimentError(f"{path} and {first_path} differ in their {key}.")
     if first["settings"] != json.loads(json.dumps(experiment.settings)):
         raise ExperimentError(f"{first_path} was not run with the current settings.")
+    now = rehearse(experiment)
+    for content, path in found:
+        if not alike(content.get("rehearsal"), now):
+            raise ExperimentError(f"{path} was run with code that has since changed.")
     runs = [run for content, _ in found for run in content["runs"]]
     seeds = tuple(run["seed"] for run in runs)
     # Taking the seeds in a fixed order leaves no way to keep only the lucky ones.

@@ -17,7 +17,9 @@ SETTINGS: dict[str, Any] = {
 }
 
 
-def run(seed: int, device: Device, progress: Progress) -> Result:
+def run(
+    seed: int, device: Device, progress: Progress, settings: dict[str, Any] = SETTINGS
+) -> Result:
     """Train an MDN and a least-squares net alike, and measure how far each misses new targets."""
     import torch
 
@@ -26,13 +28,13 @@ def run(seed: int, device: Device, progress: Progress) -> Result:
     from lecnotes.models.network import mlp, predict
     from lecnotes.models.training import one_cycle, train
 
-    cases, hidden = SETTINGS["training_cases"], SETTINGS["hidden"]
-    positions, angles = arm(cases + SETTINGS["test_cases"], seed)
+    cases, hidden = settings["training_cases"], settings["hidden"]
+    positions, angles = arm(cases + settings["test_cases"], seed)
     x, t, x_test = positions[:cases], angles[:cases], positions[cases:]
-    recipe = SETTINGS["training"] | {"schedule": one_cycle, "progress": progress, "seed": seed}
-    recipe["optimizer"] = partial(torch.optim.Adam, betas=tuple(SETTINGS["adam_betas"]))
+    recipe = settings["training"] | {"schedule": one_cycle, "progress": progress, "seed": seed}
+    recipe["optimizer"] = partial(torch.optim.Adam, betas=tuple(settings["adam_betas"]))
 
-    components, floor = SETTINGS["components"], SETTINGS["floor"]
+    components, floor = settings["components"], settings["floor"]
     mdn = MDN(x, t, hidden, components, diagonal=True, floor=floor, seed=seed).to(device)
     train(mdn, negative_log_likelihood, x, t, **recipe)
     plain = mlp([2, *hidden, 2], seed=seed).to(device)
@@ -46,12 +48,17 @@ def run(seed: int, device: Device, progress: Progress) -> Result:
 
 EXPERIMENT = Experiment(
     name="robot-arm",
+    title="Steering a robot arm",
+    chapter="combining/mixture-density-networks",
     what="A mixture density network for the two-link arm, trained on 1,000 points",
     unit="RMS hand error",
     published=0.0053,
-    source="Bishop 1994; unconfirmed",
+    source="Bishop 1994",
+    link="https://publications.aston.ac.uk/id/eprint/373/",
+    confirmed=False,
     target=0.002,
     settings=SETTINGS,
+    toy={"training_cases": 300, "test_cases": 100, "training": {"epochs": 40}},
     differences=(
         "Our net has two hidden layers and diagonal components with a floor on their width, and "
         "is trained by Adam. We had no copy of the report, so its figure is second-hand."

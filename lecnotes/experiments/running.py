@@ -18,7 +18,9 @@ from safetensors.torch import save
 from lecnotes import files
 from lecnotes.experiments import records
 from lecnotes.experiments.experiment import Experiment, ExperimentError
-from lecnotes.models.runtime import Progress
+from lecnotes.experiments.rehearsal import rehearse
+from lecnotes.experiments.timing import Stopwatch
+from lecnotes.models.runtime import Progress, has_bfloat16
 
 
 def reproduce(
@@ -29,8 +31,9 @@ def reproduce(
         raise ExperimentError(f"The seed must be from 0 to {2**32 - 1}, not {seed}.")
     chosen = _usable_device(device)
     _prepare_folder(out)
+    rehearsal, stopwatch = rehearse(experiment), Stopwatch(progress)
     started, wall, cpu = datetime.now(UTC), time.perf_counter(), time.process_time()
-    result = experiment.run(seed, chosen, progress)
+    result = experiment.run(seed, chosen, stopwatch)
     if not math.isfinite(result.value):
         raise ExperimentError(f"{experiment.name} ended with the value {result.value}.")
     run = {
@@ -40,6 +43,7 @@ def reproduce(
         "cpu_seconds": round(time.process_time() - cpu, 1),
         "threads": torch.get_num_threads(),
         "load": round(os.getloadavg()[1], 1) if hasattr(os, "getloadavg") else None,
+        "stages": stopwatch.stages,
         "details": _plain(result.details),
     }
     # The random part keeps apart two runs that start in the same second.
@@ -56,6 +60,7 @@ def reproduce(
         "settings": experiment.settings,
         "versions": {"python": platform.python_version(), **packages},
         "hardware": _hardware(chosen),
+        "rehearsal": rehearsal,
         "runs": [run],
     }
     records.write(path, content)
@@ -106,4 +111,5 @@ def _hardware(device: torch.device) -> dict[str, Any]:
         "processor": models[0] if models else platform.processor(),
         "cores": os.cpu_count(),
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
+        "bfloat16": has_bfloat16(device),
     }

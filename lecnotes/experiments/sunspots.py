@@ -133,12 +133,23 @@ def run(
 
 EXPERIMENT = Experiment(
     name="sunspots",
+    title="Forecasting sunspots",
+    chapter="regularization/soft-weight-sharing",
     what="Sunspot numbers of 1921–1955, forecast a year ahead with soft weight sharing",
     unit="relative variance",
     published=0.072,
     source="Nowlan and Hinton 1991, Table 2",
-    target=None,
+    link="https://proceedings.neurips.cc/paper_files/paper/1991/hash/"
+    "05f971b5ec196b8c65b75d2ef8267331-Abstract.html",
+    target=0.09,
     settings=SETTINGS,
+    toy={
+        "epochs": 60,
+        "folds": 2,
+        "restarts_per_fold": 1,
+        "final_restarts": 2,
+        "grids": {"sharing": {"strength": [0.001]}, "decay": {"first": [0.02]}},
+    },
     differences=(
         "The net's size, the years and the eight components are the paper's. It used conjugate "
         "gradients and learned the noise's variance. We use Adam and put a floor under the "
@@ -146,6 +157,13 @@ EXPERIMENT = Experiment(
         "1712–1920. The paper gives no activation function or scaling: ours are tanh units, with "
         "the numbers divided by 200. Squared errors are divided by the customary 1,535, although "
         "the years 1700–1979 have a variance of 1,496 in this copy of the series."
+    ),
+    tried=(
+        "We tried over a thousand combinations of scaling, hidden units, starting weights and "
+        "prior, and judged them on the years up to 1920. The paper's own method, with our guesses "
+        "at what it leaves out, did worse than our recipe there, and scored 0.112 on the test "
+        "years. Soft sharing beats an equally tuned weight decay on the early years, but loses to "
+        "it on 1921–1955. Those are only 35 numbers."
     ),
     run=run,
     seeds=tuple(range(10)),

@@ -13,13 +13,15 @@ Part III. Combining models
 
 Part IV. Averaging over weights
     ``grid``, ``predictive``, ``posterior``, ``laplace``, ``variational``, ``sampling``,
-    ``curve_energy``, ``diagnostics``, ``dropout``, ``conformal``
+    ``diagnostics``, ``dropout``, ``conformal``
 
 Part V. Deep generative models
-    ``rbm``, ``enumeration``, ``ais``, ``dbn``, ``morph``, ``wake_sleep``
+    ``rbm``, ``enumeration``, ``ais``, ``dbn``, ``morph``, ``wake_sleep``, ``top_tuning``
 
 The shared core
     ``arrays``, ``entry``, ``inputs``, ``tables``, ``units``, ``scaling``, ``objective``,
-    ``adam``, ``shortcuts``, ``by_hand``,
     ``fitted``, ``design``, ``powers``, ``trees``, ``stochastic``, ``blocks``, ``runtime``
+
+Speed, which no chapter shows
+    ``adam``, ``shortcuts``, ``by_hand``, ``curve_energy``, ``sparse``
 """

@@ -27,7 +27,13 @@ from lecnotes.models.arrays import (
 from lecnotes.models.inputs import at_least, kind_of, to_numpy
 from lecnotes.models.rbm import RBM
 from lecnotes.models.runtime import Progress, seeded
-from lecnotes.models.stochastic import bernoulli, copy_as, matching_biases, room_for_states
+from lecnotes.models.stochastic import (
+    bernoulli,
+    copy_as,
+    matching_biases,
+    room_for_states,
+    skipping_zeros,
+)
 
 
 @dataclass
@@ -94,6 +100,6 @@ def ais(
     rbm = rbm.to(kind_of(rbm.W).dtype)  # half precision could not hold the sum of the gains
     room_for_states(chains, max(rbm.W.shape), rbm.W)
     a0 = matching_biases(rbm.as_visible(data))
-    with seeded(seed):
+    with seeded(seed), skipping_zeros(rbm.W):
         runs = anneal(rbm, a0, steps, chains, progress)
     return Estimate(copy_as(runs.cpu() if is_tensor(runs) else runs, library(runs).float64))

@@ -29,7 +29,7 @@ def forward(weights: Sequence[Tensor], biases: Sequence[Tensor], x: Tensor) -> l
     activities, minus_one = [x], x.new_full((), -1)
     for W, b in zip(weights[:-1], biases[:-1], strict=True):
         h = _product(W + W, activities[-1]).add_(b.unsqueeze(-1), alpha=2).sigmoid_()
-        activities.append(torch.add(minus_one, h, alpha=2, out=h))
+        activities.append(torch.add(minus_one, h, alpha=2, out=None if h.requires_grad else h))
     return [*activities, _product(weights[-1], activities[-1]).add_(biases[-1].unsqueeze(-1))]
 
 
@@ -43,8 +43,9 @@ def backward(
         by_weights.append(delta @ h.mT)
         by_biases.append(delta.sum(-1))
         if layer:
-            delta = _product(weights[layer].mT, delta)
-            torch.ops.aten.tanh_backward.grad_input(delta, h, grad_input=delta)
+            delta, through_tanh = _product(weights[layer].mT, delta), torch.ops.aten.tanh_backward
+            in_place = {} if delta.requires_grad else {"grad_input": delta}
+            delta = through_tanh(delta, h, **in_place)
     return by_weights[::-1] + by_biases[::-1]
 
 

@@ -230,6 +230,12 @@ def free_energies(dbn: DBN, x: Any) -> Array:
     return in_blocks(lambda x: label_energies(dbn.top, pass_up(dbn, x)), x, width=dbn._widest())
 
 
+def noise(top: RBM, chains: int) -> Array:
+    """Random features for each chain, as their biases alone would give."""
+    a = top.a[: len(top.a) - top.classes]
+    return bernoulli(sigmoid(a + zeros((chains, len(a)), like=a)))
+
+
 def _prepare_dream(dbn: DBN, labels: Any, steps: Any, emphasis: float) -> dict[str, Any]:
     not_negative(emphasis=emphasis)
     counts = np.ravel(steps).tolist()
@@ -260,7 +266,7 @@ def dream(
     clamped = emphasis * one_hot(labels, top.classes, like=top.a)
     pictures = []
     with seeded(seed):
-        h = bernoulli(sigmoid(top.a[:n] + zeros((len(labels), n), like=top.a)))
+        h = noise(top, len(labels))
         for before, now in pairwise([0, *steps]):
             for _ in range(now - before):
                 h = gibbs(top, concat([h, clamped], 1))[:, :n]

@@ -10,12 +10,13 @@ U(w) = β/2 Σₙ (y(xₙ, w) − tₙ)² + α/2 ‖w‖², with noise precision
 
 import copy
 import math
-from itertools import pairwise
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from lecnotes.models.by_hand import backward, forward
 from lecnotes.models.curve_energy import curve_energy
 from lecnotes.models.inputs import as_matrix, at_least, positive, room_for, same_length
 from lecnotes.models.jacobian import probe_of
@@ -94,7 +95,8 @@ class Posterior:
             x = units.standardise(x).to(w)
         cases = x.T.split(max(1, _CHUNK // max(self.sizes)), dim=1)
         nets = w.split(max(1, 2**20 // (len(x) * max(self.sizes))))
-        y = torch.cat([torch.cat([self._forward(v, z)[1][-1] for z in cases], 2) for v in nets])
+        parts = [[forward(*self._layers(v), z)[-1] for z in cases] for v in nets]
+        y = torch.cat([torch.cat(part, 2) for part in parts])
         units = output_units(self.net)
         return in_units(y[:, 0], units) if units else y[:, 0]
 
@@ -131,30 +133,20 @@ class Posterior:
             halves = zip(x.tensor_split(2, -1), t.tensor_split(2, -1), strict=True)
             first, second = (self._misfit(w, *half) for half in halves)
             return first[0] + second[0], first[1] + second[1]
-        matrices, h = self._forward(w, x)
-        delta = h.pop() - t
-        misfit, slopes = torch.linalg.vecdot(delta, delta)[:, 0], []
-        while matrices:
-            matrix, below = matrices.pop(), h.pop()
-            slopes += [delta.sum(2), _product(delta, below.mT).flatten(1)]
-            if matrices:
-                delta = torch.ops.aten.tanh_backward(_product(matrix.mT, delta), below)
-        return misfit, torch.cat(slopes[::-1], 1)
+        weights, biases = self._layers(w)
+        *activities, y = forward(weights, biases, x)
+        delta = y - t
+        slopes = backward(weights, activities, delta)
+        by_layer = zip(slopes[: len(weights)], slopes[len(weights) :], strict=True)
+        flat = torch.cat([slope.flatten(1) for pair in by_layer for slope in pair], 1)
+        return torch.linalg.vecdot(delta, delta)[:, 0], flat
 
-    def _forward(self, w: Tensor, x: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-        """Each layer's matrices, and the activities (M, units, N) from inputs to outputs."""
-        pieces, matrices, h = w.split_with_sizes(self._pieces, 1), [], [x.expand(len(w), -1, -1)]
-        for layer, (n_in, n_out) in enumerate(pairwise(self.sizes)):
-            matrices.append(pieces[2 * layer].view(-1, n_out, n_in))
-            a = _product(matrices[-1], h[-1]).add_(pieces[2 * layer + 1].unsqueeze(2))
-            h.append(a.tanh_() if layer < len(self.sizes) - 2 else a)
-        return matrices, h
+    def _layers(self, w: Tensor) -> tuple[list[Tensor], Sequence[Tensor]]:
+        """Each layer's matrices (M, outputs, inputs), and its biases (M, outputs)."""
+        pieces = w.split_with_sizes(self._pieces, 1)
+        shaped = zip(pieces[::2], self.sizes[1:], strict=True)
+        return [piece.unflatten(1, (outputs, -1)) for piece, outputs in shaped], pieces[1::2]
 
 
 def _suits_numpy(x: Tensor) -> bool:
     return x.is_cpu and x.dtype in (torch.float32, torch.float64) and not x.requires_grad
-
-
-def _product(a: Tensor, b: Tensor) -> Tensor:
-    """A batch of matrix products. A column times a row is quicker by broadcasting."""
-    return a * b if a.shape[2] == 1 else torch.bmm(a, b)

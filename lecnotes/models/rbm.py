@@ -39,6 +39,7 @@ from lecnotes.models.stochastic import (
     move,
     room_for_states,
     run_epochs,
+    skipping_zeros,
     untie,
     working_dtype,
 )
@@ -195,7 +196,8 @@ def centred_contrast(v: Array, h: Array, v_model: Array, h_model: Array) -> list
     b = b′ − Wᵀμ, but its weights no longer do the biases' work (Montavon and Müller 2012).
     """
     mu, lam = v.mean(0), h.mean(0)
-    dW, da, db = contrast(v - mu, h - lam, v_model - mu, h_model - lam)
+    dW, da, db = contrast(v, h - lam, v_model, h_model - lam)
+    dW -= mu[:, None] * db  # the same as taking μ from every v, which would leave no zeros
     return [dW, da - dW @ lam, db - mu @ dW]
 
 
@@ -228,7 +230,8 @@ def rbm_step(
     estimate: Callable[..., Sampled] = cd_gradient,
 ) -> Array:
     """Learn from the minibatch v, and return where the chains end."""
-    (dW, da, db), _, end = estimate(rbm, v, start)
+    with skipping_zeros(rbm.W):
+        (dW, da, db), _, end = estimate(rbm, v, start)
     move(rbm.W, dW, velocity[0], lr, momentum, decay)
     move(rbm.a, da, velocity[1], lr, momentum)
     move(rbm.b, db, velocity[2], lr, momentum)
@@ -279,6 +282,7 @@ def train_rbm(
     persistent: bool = False,
     mean_field: bool = False,
     centred: bool = False,
+    binarise: bool = False,
     lr: float | None = None,
     momentum: float | None = None,
     warm_up: float = 0.0,
@@ -294,6 +298,7 @@ def train_rbm(
     By default ``lr`` is 0.05 and ``momentum`` is 0.9. Persistent CD, unless it is given an ``lr``,
     takes steps of 0.2 with no momentum. Its chains already lag behind the model, and with the lag
     of momentum too the steps overshoot, and the weights can swing ever wider.
+    With ``binarise``, grey values are probabilities, from which each minibatch is drawn afresh.
     ``dtype`` is the precision of the chains, by default ``working_dtype``. See also ``ascend``.
     """
     at_least(1, k=k, batch_size=batch_size)
@@ -319,7 +324,8 @@ def train_rbm(
 
     def step(rows: Array, done: float, share: float) -> None:
         nonlocal start
-        end = rbm_step(learner, data[rows], start, velocity, share * lr, momentum, decay, estimate)
+        batch = bernoulli(data[rows]) if binarise else data[rows]
+        end = rbm_step(learner, batch, start, velocity, share * lr, momentum, decay, estimate)
         start = end if persistent else None
 
     run_epochs(

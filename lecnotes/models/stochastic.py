@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -122,9 +123,31 @@ def move(
     decay: float = 0.0,
 ) -> None:
     """Move ``w`` up its gradient ``g``, with momentum and weight decay."""
-    velocity *= momentum
-    velocity += g - decay * w if decay else g
-    w += lr * velocity
+    if momentum:
+        velocity *= momentum
+        velocity += g
+        if decay:
+            add_scaled(velocity, -decay, w)
+    elif decay:
+        w *= 1 - lr * decay
+    add_scaled(w, lr, velocity if momentum else g)
+
+
+def add_scaled(target: Array, factor: float, values: Array) -> None:
+    """``target += factor * values``, which torch can do without a matrix in between."""
+    if is_tensor(target):
+        target.add_(values, alpha=factor)
+    else:
+        target += factor * values
+
+
+def skipping_zeros(like: Array) -> AbstractContextManager[Any]:
+    """A block in which products of tensors skip the units that are off. See ``sparse``."""
+    if not is_tensor(like):
+        return nullcontext()
+    from lecnotes.models.sparse import FEWEST_WEIGHTS, SkippingZeros
+
+    return SkippingZeros() if like.numel() >= FEWEST_WEIGHTS else nullcontext()
 
 
 def ascend(
@@ -140,11 +163,12 @@ def ascend(
     progress: Progress,
     seed: int,
     warm_up: float = 0.0,
+    momentum: float = 0.9,
 ) -> None:
     """Move ``parameters`` along ``gradient(rows, share of training done)``, a batch at a time.
 
-    ``train`` cannot do this, since there is no loss to differentiate. The steps have momentum
-    0.9 and a rate that falls from ``lr`` (one for all, or one each) to zero over the second half.
+    ``train`` cannot do this, since there is no loss to differentiate. The steps have ``momentum``
+    and a rate that falls from ``lr`` (one for all, or one each) to zero over the second half.
     The rate first rises from zero over the share ``warm_up`` of training, without which a large
     one switches many units of a wide layer off for good.
     ``decay`` is the weight decay of the matrices. ``after_epoch`` gets the number of epochs done.
@@ -154,11 +178,13 @@ def ascend(
         not_negative(lr=rate, decay=decay)
     parameters = [detached(p) for p in parameters]
     velocities = [zeros(p.shape, p) for p in parameters]
+    largest = max(parameters, key=lambda p: math.prod(p.shape))
 
     def step(rows: Array, done: float, share: float) -> None:
-        slopes = gradient(rows, done)
+        with skipping_zeros(largest):
+            slopes = gradient(rows, done)
         for w, g, velocity, rate in zip(parameters, slopes, velocities, rates, strict=True):
-            move(w, detached(g), velocity, share * rate, decay=decay if w.ndim == 2 else 0)
+            move(w, detached(g), velocity, share * rate, momentum, decay if w.ndim == 2 else 0)
 
     run_epochs(
         step, parameters, cases, epochs=epochs, lr=max(rates), warm_up=warm_up,

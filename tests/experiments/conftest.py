@@ -7,7 +7,7 @@ from lecnotes import cli
 from lecnotes.experiments import Experiment, Result, records
 
 
-def _run(seed, device, progress):
+def _run(seed, device, progress, settings=None):
     steps = len(list(progress(range(3))))
     details = {"steps": steps, "curve": torch.tensor([1.0, float("nan")])}
     return Result(1.0 + seed, details, {"w": torch.full((2, 3), seed + 0.5).half()})

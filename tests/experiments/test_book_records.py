@@ -1,6 +1,7 @@
 """The records that ship with the book belong to the experiments as they now are."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,20 @@ def test_the_record_was_run_with_the_current_settings(name):
     assert experiment.name == name
     assert record.settings == json.loads(json.dumps(experiment.settings))
     assert tuple(run["seed"] for run in record.runs) == experiment.seeds[: len(record.runs)]
+
+
+@pytest.mark.parametrize("name", names())
+def test_the_results_page_has_what_it_needs(name):
+    experiment, record = find(name), recorded(name)
+    assert experiment.title
+    assert experiment.link.startswith("https://")
+    assert (Path(__file__).parents[2] / "book" / f"{experiment.chapter}.ipynb").exists()
+    assert experiment.tried or experiment.reaches(record.mean, experiment.published)
+    assert record.cpu_seconds < 3600
+
+
+def test_the_rbm_is_measured_with_enough_chains():
+    assert min(run["effective_chains"] for run in recorded("rbm-likelihood").details) >= 20
 
 
 def test_every_record_has_an_experiment():

@@ -42,7 +42,9 @@ def test_the_list_names_every_experiment_without_loading_torch():
         encoding="utf-8",
         check=True,
     )
-    assert [row.split()[0] for row in listing.stdout.splitlines()] == ["NAME", *names()]
+    *rows, note = listing.stdout.splitlines()
+    assert [row.split()[0] for row in rows] == ["NAME", *names()]
+    assert "on one core" in note
 
 
 def test_the_list_sets_the_record_beside_the_published_figure(toy, capsys):
@@ -136,15 +138,54 @@ def test_a_record_orders_the_seeds_and_ships_the_first_weights(toy):
 
 
 @pytest.mark.parametrize(
-    ("higher_is_better", "seeds", "verdict"),
-    [(False, 2, "meets"), (False, 3, "falls short"), (True, 1, "falls short"), (True, 3, "meets")],
+    ("higher_is_better", "published", "verdict"),
+    [
+        (False, 2.5, "beats the paper by 0.50"),
+        (False, -1, "−1.00 (Nobody 2000), so ours falls short by 3.00"),
+        (True, 2.5, "falls short by 0.50"),
+        (True, 2.004, "matches the paper"),
+    ],
 )
-def test_a_record_says_whether_it_meets_its_target(toy, higher_is_better, seeds, verdict):
+def test_a_reader_gets_a_verdict_against_the_paper(toy, higher_is_better, published, verdict):
+    toy(higher_is_better=higher_is_better, published=published)
+    main(["record", *reproduce(0, 1, 2)])
+    words = recorded("toy")._repr_markdown_()
+    assert verdict in words
+    assert "lecnotes reproduce toy" in words
+    assert "target" not in words
+
+
+def test_a_figure_that_was_not_confirmed_is_marked(toy):
+    toy(confirmed=False)
+    main(["record", *reproduce(0)])
+    assert "second-hand" in recorded("toy")._repr_markdown_()
+
+
+@pytest.mark.parametrize(
+    ("higher_is_better", "seeds", "meets"),
+    [(False, 2, True), (False, 3, False), (True, 1, False), (True, 3, True)],
+)
+def test_a_maintainer_hears_of_a_missed_target(toy, capsys, higher_is_better, seeds, meets):
     toy(higher_is_better=higher_is_better)
     main(["record", *reproduce(*range(seeds))])
-    words = recorded("toy")._repr_markdown_()
-    assert f"That {verdict}" in words
-    assert "lecnotes reproduce toy" in words
+    assert recorded("toy").meets_target == meets
+    assert ("misses the target of 1.5" not in capsys.readouterr().out) == meets
+
+
+def test_a_record_refuses_runs_of_code_that_has_changed(toy, refusal):
+    toy(toy={})
+    old = reproduce(0)
+    toy(toy={}, run=lambda *arguments: Result(1.001, {"steps": 3}))
+    assert "code that has since changed" in refusal("record", *old)
+    toy(toy={})
+    assert main(["record", *old]) == 0
+
+
+def test_a_record_takes_further_seeds(toy):
+    (first,) = reproduce(0)
+    main(["record", first])
+    assert main(["record", str(records.BOOK / "toy.json"), reproduce(1)[1]]) == 0
+    assert recorded("toy").values == [1, 2]
 
 
 @pytest.mark.parametrize("seeds", [(1,), (0, 2), (0, 0), (0, 1, 2, 3)])

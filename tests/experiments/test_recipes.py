@@ -1,103 +1,83 @@
-"""Every experiment's real code, with its settings and the digits shrunk to toy size."""
+"""Every experiment's real code, with its toy settings."""
 
 import copy
 import json
+from dataclasses import replace
+from functools import partial
 
 import pytest
+import torch
 
-from lecnotes.data import real
+from lecnotes.data import mnist
 from lecnotes.experiments import find, load_weights, names, recorded, records
+from lecnotes.experiments.rehearsal import alike, rehearse, shrunk
 from lecnotes.experiments.running import reproduce
-from lecnotes.models import dbn
+from lecnotes.models import dbn, network, rbm, stochastic
 
-DIGITS = 500
-DENSE = {"sizes": [784, 48, 48, 10], "epochs": 6, "batch_size": 50, "lr": 0.01}
-PRETRAINED = {
-    "sizes": [48] * 3,
-    "greedy": {"epochs": 8},
-    "epochs": 20,
-    "batch_size": 50,
-    "lr": 0.03,
+# A value to reach, that a model which has learnt nothing is far from: 90% wrong,
+# 784 ln ½ = −543 nats (−206 with each pixel's own mean), 0.4 of reach, a variance of 1.
+BOUNDS = {
+    "dropout": 50,
+    "elastic": 50,
+    "dbn-backprop": 70,
+    "dbn-dropout": 70,
+    "dbn-joint": 70,
+    "rbm-likelihood": -190,
+    "robot-arm": 0.15,
+    "sunspots": 0.6,
 }
-
-# The toy settings, and a value to reach that a model which has learnt nothing is far from: 90%
-# wrong, 784 ln ½ = −543 nats (−206 with each pixel's own mean), 0.4 of reach, a variance of 1.
-TOYS = {
-    "dropout": (DENSE, 50),
-    "elastic": (DENSE, 50),
-    "dbn-backprop": (PRETRAINED, 70),
-    "dbn-dropout": (PRETRAINED, 70),
-    "dbn-joint": (
-        {
-            "sizes": [64, 64],
-            "greedy": {"epochs": 8},
-            "top": {"hidden": 64, "epochs": 10},
-            "wake_sleep": {"epochs": 3},
-            "batch_size": 25,
-        },
-        70,
-    ),
-    "rbm-likelihood": (
-        {
-            "hidden": 16,
-            "training": {"epochs": 10, "lr": 0.05, "batch_size": 25},
-            "ais": {"steps": 200, "chains": 20},
-        },
-        -190,
-    ),
-    "robot-arm": ({"training_cases": 300, "test_cases": 100, "training": {"epochs": 40}}, 0.15),
-    "sunspots": (
-        {
-            "epochs": 60,
-            "folds": 2,
-            "restarts_per_fold": 1,
-            "final_restarts": 2,
-            "grids": {"sharing": {"strength": [0.001]}, "decay": {"first": [0.02]}},
-        },
-        0.6,
-    ),
-}
-
-
-@pytest.fixture
-def shrink(monkeypatch):
-    whole = real._mnist_bytes
-    monkeypatch.setattr(real, "_mnist_bytes", lambda part: [a[:DIGITS] for a in whole(part)])
-
-    def change(settings, changes):
-        for key, value in changes.items():
-            assert key in settings
-            if isinstance(value, dict):
-                change(settings[key], value)
-            else:
-                monkeypatch.setitem(settings, key, value)
-
-    return change
 
 
 @pytest.mark.parametrize("name", names())
-def test_an_experiment_learns_and_its_seed_decides_the_result(name, shrink, tmp_path):
-    experiment, (changes, bound) = find(name), TOYS[name]
-    shrink(experiment.settings, changes)
-    settings, bars = copy.deepcopy(experiment.settings), []
-
-    def progress(steps):
-        bars.append(steps)
-        return steps
-
-    paths = [reproduce(experiment, seed, "cpu", tmp_path, progress) for seed in (0, 0, 1)]
+def test_an_experiment_learns_and_its_seed_decides_the_result(name, tmp_path):
+    real = find(name)
+    settings = shrunk(real.settings, real.toy)
+    toy = replace(real, settings=settings, run=partial(real.run, settings=settings), toy=None)
+    before = copy.deepcopy(settings)
+    paths = [reproduce(toy, seed, "cpu", tmp_path) for seed in (0, 0, 1)]
     first, again, other = (records.read(path)["runs"][0] for path in paths)
-    assert experiment.reaches(first["value"], bound)
+    assert real.reaches(first["value"], BOUNDS[name])
     assert (first["value"], first["details"]) == (again["value"], again["details"])
     assert first["details"] != other["details"]
-    assert first["details"].keys() >= recorded(name).details[0].keys()
+    assert first["details"].keys() == recorded(name).details[0].keys()
     assert "null" not in json.dumps(first["details"])
-    assert bars
-    assert experiment.settings == settings
+    assert len(first["stages"]) == len(recorded(name).runs[0]["stages"]) > 0
+    assert settings == before
     if "errors" in first["details"]:
-        assert first["value"] == 100 * first["details"]["errors"] / DIGITS
+        assert first["value"] == 100 * first["details"]["errors"] / settings["data"]["cases"]
     if "weights_sha256" in first:
         net = dbn.from_weights(load_weights(paths[0].with_suffix(".safetensors")))
-        x, t = real.mnist("test")
+        x, t = mnist("test", settings["data"]["cases"])
         guesses = dbn.free_energies(net, x).argmin(1).tolist()
         assert (t != guesses).sum() == first["details"]["errors"]
+
+
+@pytest.mark.parametrize("name", names())
+def test_the_record_was_run_with_the_current_code(name):
+    stale = f"The record is stale. Run `lecnotes reproduce {name}` for each seed, and record those."
+    then = recorded(name).rehearsal
+    assert then
+    assert alike(then, rehearse(find(name))), stale
+    assert torch.get_default_dtype() == torch.float32
+
+
+@pytest.mark.parametrize(
+    ("name", "owner", "attribute"),
+    [
+        ("rbm-likelihood", rbm, "p_visible"),
+        ("dbn-backprop", rbm, "matching_biases"),
+        ("dbn-joint", dbn.Layer, "__call__"),
+        ("dropout", network.Dropout, "forward"),
+        ("robot-arm", network.nn.Linear, "forward"),
+    ],
+)
+def test_a_change_of_one_per_cent_in_a_model_is_noticed(name, owner, attribute, monkeypatch):
+    old = getattr(owner, attribute)
+    monkeypatch.setattr(owner, attribute, lambda *arguments: 0.99 * old(*arguments))
+    assert not alike(recorded(name).rehearsal, rehearse(find(name)))
+
+
+@pytest.mark.parametrize("name", ["dbn-dropout", "dbn-joint"])
+def test_a_rehearsal_is_the_same_on_a_processor_with_bfloat16(name, monkeypatch):
+    monkeypatch.setattr(stochastic, "has_bfloat16", lambda device: True)
+    assert alike(recorded(name).rehearsal, rehearse(find(name)))

@@ -260,6 +260,15 @@ def test_training_is_sgd_on_the_estimate_that_its_options_ask_for(option):
     assert torch.allclose(ours.W, plain.W) == (not option)
 
 
+def test_binarising_draws_the_grey_levels_afresh(monkeypatch):
+    seen = []
+    monkeypatch.setattr("lecnotes.models.rbm.rbm_step", lambda rbm, v, *rest: seen.append(v))
+    grey = torch.tensor([[0, 0.3, 1]])
+    train_rbm(new_rbm(grey, 2), grey, epochs=2000, binarise=True, dtype=torch.float32)
+    assert torch.cat(seen).unique().tolist() == [0, 1]
+    assert_close(torch.cat(seen).mean(0), grey[0], atol=0.04, rtol=0)
+
+
 def test_mean_field_keeps_the_probabilities_of_the_last_step():
     rbm, start = random_rbm(), all_states(3)
     _, v_model, p_model = contrastive_divergence(rbm, all_states(4), start=start, mean_field=True)
