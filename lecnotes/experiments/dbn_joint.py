@@ -18,6 +18,7 @@ SETTINGS: dict[str, Any] = {
         "margin": 10,
         "temperature": 2,
         "chains": 3,
+        "emphasis": 2,
         "k": 2,
         "life": 200,
         "warm_up": 0.15,

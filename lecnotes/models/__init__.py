@@ -20,8 +20,6 @@ Part V. Deep generative models
 
 The shared core
     ``arrays``, ``entry``, ``inputs``, ``tables``, ``units``, ``scaling``, ``objective``,
-    ``fitted``, ``design``, ``powers``, ``trees``, ``stochastic``, ``blocks``, ``runtime``
-
-Speed, which no chapter shows
+    ``fitted``, ``design``, ``powers``, ``trees``, ``stochastic``, ``blocks``, ``runtime``,
     ``adam``, ``shortcuts``, ``by_hand``, ``curve_energy``, ``sparse``
 """

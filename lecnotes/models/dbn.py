@@ -230,7 +230,7 @@ def free_energies(dbn: DBN, x: Any) -> Array:
     return in_blocks(lambda x: label_energies(dbn.top, pass_up(dbn, x)), x, width=dbn._widest())
 
 
-def noise(top: RBM, chains: int) -> Array:
+def random_features(top: RBM, chains: int) -> Array:
     """Random features for each chain, as their biases alone would give."""
     a = top.a[: len(top.a) - top.classes]
     return bernoulli(sigmoid(a + zeros((chains, len(a)), like=a)))
@@ -266,7 +266,7 @@ def dream(
     clamped = emphasis * one_hot(labels, top.classes, like=top.a)
     pictures = []
     with seeded(seed):
-        h = noise(top, len(labels))
+        h = random_features(top, len(labels))
         for before, now in pairwise([0, *steps]):
             for _ in range(now - before):
                 h = gibbs(top, concat([h, clamped], 1))[:, :n]

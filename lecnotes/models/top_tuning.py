@@ -16,8 +16,10 @@ backpropagated, and the lower layers stay as they are.
 
 from typing import Any
 
-from lecnotes.models.arrays import Array, concat, exp, log, sigmoid, softmax, zeros
-from lecnotes.models.dbn import DBN, noise, with_labels
+import numpy as np
+
+from lecnotes.models.arrays import Array, cast, concat, exp, log, sigmoid, softmax, zeros
+from lecnotes.models.dbn import DBN, random_features, with_labels
 from lecnotes.models.inputs import at_least, not_negative, positive
 from lecnotes.models.rbm import RBM, gibbs, p_hidden
 from lecnotes.models.runtime import Progress, uniform_like
@@ -72,6 +74,7 @@ def tune_top(
     margin: float = 0.0,
     temperature: float = 1.0,
     chains: int = 3,
+    emphasis: float = 1.0,
     k: int = 2,
     life: int = 200,
     warm_up: float = 0.15,
@@ -83,30 +86,33 @@ def tune_top(
     """Climb ln p(features | label) + ``label_weight`` ln p(label | features) in place.
 
     Each label has ``chains`` dreams, which take ``k`` Gibbs steps a minibatch, and begin again
-    after ``life`` steps on average. The features are sampled from the pixels up. The steps have no
-    momentum, as in persistent CD. See ``label_gradient`` and ``ascend`` for the rest.
+    after ``life`` steps on average. They hold it at values from 1 to ``emphasis``, so that the net
+    also behaves when ``dream`` or ``Morph`` pulls that hard. The features are sampled from the
+    pixels up. The steps have no momentum, as in persistent CD. See ``label_gradient`` and
+    ``ascend`` for the rest.
     """
     at_least(1, chains=chains, k=k, life=life, batch_size=batch_size)
-    not_negative(label_weight=label_weight, margin=margin)
+    not_negative(label_weight=label_weight, margin=margin, emphasis=emphasis)
     positive(temperature=temperature)
     top, pixels = dbn.top, dbn.as_pixels(x)
     labels = with_labels(pixels[:, :0], t, top.classes)
     room_for_states(max(chains, min(batch_size, len(pixels))) * top.classes, len(top.b), pixels)
     untie(*dbn.up, *dbn.down, top)
     asked = list(range(top.classes)) * chains
-    dreams = with_labels(zeros((len(asked), len(top.a) - top.classes), top.a), asked, top.classes)
-    held = dreams[:, -top.classes :]
+    dreamt = zeros((len(asked), len(top.a) - top.classes), top.a)
+    held = with_labels(dreamt[:, :0], asked, top.classes)
+    pulled = held * cast(np.linspace(1, emphasis, chains).repeat(top.classes)[:, None], held)
 
     def gradient(rows: Array, done: float) -> list[Array]:
-        nonlocal dreams
+        nonlocal dreamt
         ended = uniform_like(held[:, 0]) < (k / life if done else 1)
-        dreams[ended, : -top.classes] = noise(top, len(held))[ended]
+        dreamt[ended] = random_features(top, len(held))[ended]
         for _ in range(k):
-            dreams = concat([gibbs(top, dreams)[:, : -top.classes], held], 1)
+            dreamt = gibbs(top, concat([dreamt, pulled], 1))[:, : -top.classes]
         h = bernoulli(pixels[rows])
         for layer in dbn.up:
             h = bernoulli(layer(h))
-        to_dream = dream_gradient(top, concat([h, labels[rows]], 1), dreams)
+        to_dream = dream_gradient(top, concat([h, labels[rows]], 1), concat([dreamt, held], 1))
         to_read = label_gradient(top, h, labels[rows], margin, temperature)
         for total, part in zip(to_dream, to_read, strict=True):
             add_scaled(total, label_weight, part)

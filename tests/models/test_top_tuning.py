@@ -75,7 +75,16 @@ def test_an_untrained_net_learns_to_read_and_to_dream(seed, dtype):
     assert free_energies(net, x).argmin(1).tolist() == t.tolist()
 
 
-@pytest.mark.parametrize("name", ["label_weight", "margin", "temperature", "chains", "k", "life"])
+def test_each_label_is_dreamt_at_every_emphasis(monkeypatch):
+    seen = []
+    monkeypatch.setattr(top_tuning, "gibbs", lambda top, v: seen.append(v[:, -3:]) or v)
+    tune_top(DBN([], [], random_top(0)), H, T, epochs=1, chains=3, emphasis=2, k=1)
+    assert_close(seen[0], torch.cat([value * torch.eye(3).double() for value in (1, 1.5, 2)]))
+
+
+@pytest.mark.parametrize(
+    "name", ["label_weight", "margin", "temperature", "chains", "emphasis", "k", "life"]
+)
 def test_a_bad_setting_is_named(name):
     with pytest.raises(ValueError, match=name):
         tune_top(DBN([], [], random_top(0)), H, T, epochs=1, **{name: -1})
