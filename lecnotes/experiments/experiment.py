@@ -91,8 +91,8 @@ class Experiment:
         """How ``value`` stands against the published figure, to this experiment's places."""
         gap = abs(round(value, self.decimals) - self.published)
         if not float(self.number(gap)):
-            return "matches the paper"
-        side = "beats the paper" if self.reaches(value, self.published) else "falls short"
+            return "level"
+        side = "better" if self.reaches(value, self.published) else "short"
         return f"{side} by {self.number(gap)}"
 
 

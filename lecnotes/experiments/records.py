@@ -104,7 +104,7 @@ class Record:
             f"**{typeset(experiment.quantity(self.mean))}**, "
             f"{seeds if self.runs[1:] else 'from one seed'}. "
             f"The published figure is {published} ({experiment.source}{doubt}), "
-            f"so ours {experiment.verdict(self.mean)}. "
+            f"so ours is {experiment.verdict(self.mean)}. "
             f"To repeat a run, which took {duration(self.cpu_seconds)} of processor time, "
             f"use `lecnotes reproduce {experiment.name}`."
         )

@@ -140,10 +140,10 @@ def test_a_record_orders_the_seeds_and_ships_the_first_weights(toy):
 @pytest.mark.parametrize(
     ("higher_is_better", "published", "verdict"),
     [
-        (False, 2.5, "beats the paper by 0.50"),
-        (False, -1, "−1.00 (Nobody 2000), so ours falls short by 3.00"),
-        (True, 2.5, "falls short by 0.50"),
-        (True, 2.004, "matches the paper"),
+        (False, 2.5, "better by 0.50"),
+        (False, -1, "−1.00 (Nobody 2000), so ours is short by 3.00"),
+        (True, 2.5, "short by 0.50"),
+        (True, 2.004, "ours is level"),
     ],
 )
 def test_a_reader_gets_a_verdict_against_the_paper(toy, higher_is_better, published, verdict):
