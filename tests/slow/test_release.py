@@ -25,6 +25,8 @@ from lecnotes.notebooks import tags
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 RECORDS = "lecnotes/experiments/records"
+# Claims about a weakness of the old shipped weights. A reader gets a notice, and the changelog why.
+OUTDATED = ["Without emphasis, fewer of the dreams"]
 
 
 def git(*arguments):
@@ -48,6 +50,9 @@ def release(tmp_path_factory):
 def test_an_old_notebook_runs_to_its_end(release, name):
     """A false claim raises. Each figure is drawn at every position of its controls."""
     notebook = nbformat.read(release / name, 4)
+    for cell in notebook.cells:
+        if any(words in cell.source for words in OUTDATED):
+            cell.metadata["tags"] = [*tags(cell), "raises-exception"]
     where = "import lecnotes\nprint(lecnotes.__file__)"
     notebook.cells.append(nbformat.v4.new_code_cell(where))
     environment = os.environ | {mode.STATIC: "1", "PYTHONPATH": str(ROOT)}
@@ -55,6 +60,7 @@ def test_an_old_notebook_runs_to_its_end(release, name):
     assert Path(notebook.cells[-1].outputs[0].text.strip()).is_relative_to(ROOT / "lecnotes")
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
+            assert output.get("ename") in (None, "FalseClaim")
             verdict = output.get("metadata", {}).get("lecnotes", {}).get("exercise")
             assert verdict in (None, "passed" if "solution" in tags(cell) else "unsolved")
 
