@@ -8,6 +8,8 @@ from pathlib import Path
 from lecnotes import files, notebooks, solutions
 from lecnotes.copying import copy_book
 from lecnotes.experiments import find, names, recorded, records
+from lecnotes.homework import command as assign
+from lecnotes.pdf import command as pdf
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -47,6 +49,9 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument(
         "--port", type=int, default=8642, help="answers are kept by port (default: 8642)"
     )
+
+    assign.define(commands.add_parser("assign", help="for teachers: make homework for nbgrader"))
+    pdf.define(commands.add_parser("pdf", help="print a built book as one PDF"))
 
     reproduce = commands.add_parser("reproduce", help="repeat a published result, or list them")
     reproduce.set_defaults(action=_reproduce)

@@ -16,6 +16,7 @@ from lecnotes.site import (
     maths_fonts,
     maths_style,
     numbering,
+    omitted,
     page_python,
     plotly_choice,
     practice,
@@ -25,6 +26,7 @@ from lecnotes.site import (
     reference,
     search,
     settings,
+    slides,
     terms,
     theme,
     wrapping,
@@ -58,6 +60,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
         terms,
         previews,
         wrapping,
+        omitted,
+        slides,
     ):
         part.connect(app)
     # Sphinx reads every page again when this changes.

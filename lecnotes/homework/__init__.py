@@ -1,0 +1,1 @@
+"""Assignments for nbgrader, made from the exercises of an edition."""

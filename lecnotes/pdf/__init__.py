@@ -1,0 +1,1 @@
+"""A built site as one PDF."""

@@ -1,0 +1,7 @@
+"""To be written."""
+
+from sphinx.application import Sphinx
+
+
+def connect(app: Sphinx) -> None:
+    """Register with Sphinx."""
