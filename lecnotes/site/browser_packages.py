@@ -86,6 +86,8 @@ def _gather(work: Path, ready: Path) -> None:
     copy(modules / "katex" / "LICENSE", "katex/LICENSE")
     for name in ("dist/umd/index.js", "LICENSE.txt"):
         copy(modules / "minisearch" / name, f"minisearch/{Path(name).name}")
+    for name in ("dist/reveal.js", "dist/reveal.css", "dist/plugin/notes.js", "LICENSE"):
+        copy(modules / "reveal.js" / name, f"reveal/{Path(name).name}")
     copy(work / "lean.min.js", "plotly/lean.min.js")
     copy(modules / "plotly.js" / "LICENSE", "plotly/LICENSE")
     for font in (modules / "@fontsource").iterdir():
