@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
+from lecnotes.addresses import find_addresses, installed_from, site_address
+from lecnotes.links import FULL_BOOK, SUFFIXES, Links
 from lecnotes.sources import PACKAGE, SHIPPED
-
-_SUFFIXES = (".ipynb", ".md")
 
 
 def _read_yaml(path: Path) -> dict[str, Any]:
@@ -33,17 +33,49 @@ class Edition:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        return _read_yaml(self.root / "_config.yml")
+        path = self.root / "_config.yml"
+        return _read_yaml(path) if path.exists() else {}
 
     @property
     def title(self) -> str:
-        return str(self.config.get("title", ""))
+        return str(self.config.get("title") or "")
 
     @cached_property
     def pages(self) -> dict[str, Path]:
         """Each page's file, relative to ``root``, by its name and in the order of the contents."""
         names = self._listed(_read_yaml(self.root / "_toc.yml"))
         return {path.with_suffix("").as_posix(): path for path in map(self._file, names)}
+
+    @cached_property
+    def site(self) -> str:
+        """Its own address, ending in a slash, or nothing if that is not known."""
+        return find_addresses(self.root).site
+
+    @cached_property
+    def full_book(self) -> str:
+        """The full book's address, ending in a slash, or nothing if that is not known.
+
+        It is ``full_book`` in ``_config.yml``, or else the site that the package was installed
+        from, if that has every page. It is never the edition's own address.
+        """
+        if "full_book" in self.config:
+            address = site_address(self.config["full_book"], "full_book in _config.yml")
+        elif (address := installed_from()) and not FULL_BOOK.files.keys() <= set(installed().pages):
+            return ""
+        is_own = address.partition(":")[2].lower() == self.site.partition(":")[2].lower()
+        return "" if is_own else address
+
+    @cached_property
+    def links(self) -> Links:
+        return Links(self.root, self.pages, self.site, self.full_book)
+
+    def relinked(self, markdown: str, page: str) -> str:
+        """``page``'s text, with links to omitted pages led to the full book or made plain words."""
+        return self.links.relinked(markdown, page)
+
+    def detached(self, markdown: str, page: str) -> str:
+        """``page``'s text for a file away from the book: each link is absolute, or plain words."""
+        return self.links.detached(markdown, page)
 
     def _listed(self, entry: Any) -> Iterator[str]:
         if isinstance(entry, list):
@@ -52,14 +84,12 @@ class Edition:
         elif isinstance(entry, dict):
             yield from (str(entry[key]) for key in ("root", "file") if key in entry)
             for path in sorted(self.root.glob(entry["glob"])) if "glob" in entry else []:
-                if path.suffix in _SUFFIXES:
+                if path.suffix in SUFFIXES:
                     yield path.relative_to(self.root).as_posix()
             yield from self._listed(list(entry.values()))
 
     def _file(self, name: str) -> Path:
-        for path in (
-            [Path(name)] if name.endswith(_SUFFIXES) else (Path(name + s) for s in _SUFFIXES)
-        ):
+        for path in [Path(name)] if name.endswith(SUFFIXES) else (Path(name + s) for s in SUFFIXES):
             if (self.root / path).is_file():
                 return path
         raise ValueError(f"{self.root / '_toc.yml'} lists {name}, but there is no such page.")

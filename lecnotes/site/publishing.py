@@ -6,8 +6,8 @@ from typing import Any
 from sphinx.application import Sphinx
 
 from lecnotes import files
+from lecnotes.addresses import Addresses, find_addresses
 from lecnotes.notebooks import dumps, read
-from lecnotes.site.addresses import Addresses, find_addresses
 from lecnotes.site.execution import notebooks
 from lecnotes.site.standalone import standalone
 from lecnotes.site.wheel import WHEEL, write_wheel

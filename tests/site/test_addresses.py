@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from lecnotes.site.addresses import Addresses, find_addresses
+from lecnotes.addresses import Addresses, find_addresses
 
 
 @pytest.fixture(autouse=True)
