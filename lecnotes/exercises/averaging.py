@@ -2,9 +2,15 @@
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, size, sizes
 from lecnotes.teaching import Checker
 
 _rng = np.random.default_rng(10)
+
+
+def _draw_both_errors(rng: Rng) -> Case:
+    return rng.normal(0, 2, size(rng, 1, 8)), rng.normal(0, 2)
+
 
 check_both_errors = Checker(
     [(np.array([1.0, 3.0]), 0.0), (np.array([-1.0, 0.5, 4.0]), 2.0), (np.array([0.3]), 1.0)],
@@ -24,6 +30,7 @@ check_both_errors = Checker(
             lambda y, t: (np.mean((t - y) ** 2) / 2, (t - y.mean()) ** 2 / 2)
         ),
     },
+    draw=_draw_both_errors,
 )
 
 
@@ -34,6 +41,11 @@ def _bias(y: np.ndarray, f: np.ndarray) -> float:
 def _by_subtraction(y: np.ndarray, f: np.ndarray) -> tuple[float, float]:
     """The variance is what bias² leaves of the distance from the truth."""
     return _bias(y, f), np.mean((f - y.mean(1)) ** 2) - _bias(y, f)
+
+
+def _draw_bias_and_variance(rng: Rng) -> Case:
+    ensembles, members, inputs = sizes(rng, 3)
+    return normals(rng, (ensembles, members, inputs), inputs)
 
 
 check_bias_and_variance = Checker(
@@ -64,6 +76,7 @@ check_bias_and_variance = Checker(
             lambda y, f: (_bias(y, f), y.mean(1).var(0, ddof=1).mean())
         ),
     },
+    draw=_draw_bias_and_variance,
 )
 
 
@@ -72,6 +85,10 @@ def _by_lagrange(C: np.ndarray) -> np.ndarray:
     n = len(C)
     system = np.block([[2 * C, np.ones((n, 1))], [np.ones(n), 0]])
     return np.linalg.solve(system, np.eye(n + 1)[-1])[:-1]
+
+
+def _draw_best_weights(rng: Rng) -> Case:
+    return (rng.uniform(0.2, 5, size(rng, 2, 7)),)
 
 
 check_best_weights = Checker(
@@ -88,12 +105,19 @@ check_best_weights = Checker(
         "You are given the variances, so do not square them.": lambda v: v**-2 / np.sum(v**-2),
         "A noisier member should get less weight, not more.": lambda v: v / v.sum(),
     },
+    draw=_draw_best_weights,
 )
 
 
 def _without_negatives(e: np.ndarray) -> np.ndarray:
     p = _by_lagrange(e @ e.T).clip(0)
     return p / p.sum()
+
+
+def _draw_correlated_weights(rng: Rng) -> Case | None:
+    M, N = size(rng, 2, 4), size(rng, 8, 15)
+    e = rng.normal(0.5, 1, (M, N)) + rng.normal(size=N)
+    return (e,) if np.linalg.cond(e) < 8 else None
 
 
 check_correlated_weights = Checker(
@@ -119,4 +143,5 @@ check_correlated_weights = Checker(
         ),
         "Keep the negative weights.": _without_negatives,
     },
+    draw=_draw_correlated_weights,
 )

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, size, sizes
 from lecnotes.teaching import Checker
 
 
@@ -22,6 +23,12 @@ def _by_differences(
 
 
 _rng = np.random.default_rng(0)
+
+
+def _draw_layer_backward(rng: Rng) -> Case:
+    N, below, above = sizes(rng, 3)
+    return rng.uniform(-0.9, 0.9, (N, below)), *normals(rng, (above, below), (N, above))
+
 
 check_layer_backward = Checker(
     [
@@ -45,6 +52,7 @@ check_layer_backward = Checker(
             _by_differences(h, W, d)[1],
         ),
     },
+    draw=_draw_layer_backward,
 )
 
 
@@ -58,6 +66,11 @@ def _signals(a: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 def _one_hot(a: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return np.eye(a.shape[1])[labels]
+
+
+def _draw_output_signals(rng: Rng) -> Case:
+    N, K = size(rng, 1, 6), size(rng)
+    return rng.normal(0, 2, (N, K)), rng.integers(K, size=N)
 
 
 check_output_signals = Checker(
@@ -84,6 +97,7 @@ check_output_signals = Checker(
             lambda a, c: _signals(a, c) + _one_hot(a, c) - c[:, None]
         ),
     },
+    draw=_draw_output_signals,
 )
 
 
@@ -106,6 +120,11 @@ def _without_last_slope(W: np.ndarray, x: np.ndarray, t: np.ndarray, steps: int)
     return _each_use(W, x, h - (h - t) / (1 - h**2), steps).sum(0)
 
 
+def _draw_shared_gradient(rng: Rng) -> Case:
+    units = size(rng, 2, 4)
+    return rng.normal(0, 0.7, (units, units)), *rng.uniform(-1, 1, (2, units)), size(rng, 1, 5)
+
+
 check_shared_gradient = Checker(
     [
         (_rng.normal(0, 0.7, (units, units)), *_rng.uniform(-1, 1, (2, units)), steps)
@@ -124,4 +143,5 @@ check_shared_gradient = Checker(
         "Your matrix is transposed: δ goes with the rows.": lambda *c: _each_use(*c).sum(0).T,
         "The last step has a tanh too, so multiply h − t by its slope.": _without_last_slope,
     },
+    draw=_draw_shared_gradient,
 )

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, has_clear_least, normals, shares, size, spaced
 from lecnotes.teaching import Checker
 
 
@@ -20,6 +21,12 @@ def _rescaled(d: np.ndarray, wrong: np.ndarray, factor: float) -> np.ndarray:
 def _by_counting(d: np.ndarray, wrong: np.ndarray) -> np.ndarray:
     new = d * np.where(wrong, (~wrong).sum() / wrong.sum(), 1)
     return new / new.sum()
+
+
+def _draw_reweight(rng: Rng) -> Case | None:
+    N = size(rng, 4, 10)
+    d, wrong = shares(rng, N), rng.random(N) < 0.3
+    return (d, wrong) if 0.05 < d[wrong].sum() < 0.45 else None
 
 
 check_reweight = Checker(
@@ -47,7 +54,15 @@ check_reweight = Checker(
         ),
         "ε is the total weight of the wrong cases, not their share of the count.": _by_counting,
     },
+    draw=_draw_reweight,
+    reference=partial(_rescaled, factor=0.5),
 )
+
+
+def _draw_left_out(rng: Rng) -> Case | None:
+    N = size(rng, 5, 15)
+    sample = rng.integers(N, size=N)
+    return (sample,) if len(set(sample)) < N - 1 else None
 
 
 check_left_out = Checker(
@@ -69,6 +84,8 @@ check_left_out = Checker(
             lambda s: np.setdiff1d(np.arange(1, len(s) + 1), s)
         ),
     },
+    draw=_draw_left_out,
+    reference=lambda s: np.setdiff1d(np.arange(len(s)), s),
 )
 
 
@@ -82,6 +99,15 @@ def _stump(x: np.ndarray, r: np.ndarray, by_size: bool = True) -> np.ndarray:
 
 
 _rng = np.random.default_rng(12)
+
+
+def _draw_boosting_step(rng: Rng) -> Case | None:
+    N = size(rng, 5, 20)
+    x, (t, f) = spaced(rng, N), normals(rng, N, N)
+    r = (t - f)[x.argsort()]
+    errors = [n * r[:n].var() + (N - n) * r[n:].var() for n in range(1, N)]
+    return (x, t, f, rng.uniform(0.1, 1)) if has_clear_least(errors) else None
+
 
 check_boosting_step = Checker(
     [(*_rng.normal(size=(3, N)), eta) for N, eta in [(5, 1.0), (8, 0.5), (12, 0.1), (20, 0.3)]],
@@ -107,4 +133,5 @@ check_boosting_step = Checker(
             lambda x, t, f, eta: f + eta * _stump(x, t - f, by_size=False)
         ),
     },
+    draw=_draw_boosting_step,
 )

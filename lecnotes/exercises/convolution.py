@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, size
 from lecnotes.models.convolution import convolve
 from lecnotes.teaching import Checker
 
@@ -14,6 +15,12 @@ def _by_probing(x: np.ndarray, delta: np.ndarray) -> tuple[np.ndarray, float]:
 
 
 _rng = np.random.default_rng(0)
+
+
+def _draw_kernel_gradient(rng: Rng) -> Case:
+    N, side, k = size(rng, 1, 3), size(rng, 4, 7), size(rng, 2, 3)
+    return normals(rng, (N, side, side), (N, side - k + 1, side - k + 1))
+
 
 check_kernel_gradient = Checker(
     [
@@ -35,12 +42,17 @@ check_kernel_gradient = Checker(
         ),
         "Nothing needs flipping.": lambda x, delta: _by_probing(x, delta[:, ::-1, ::-1]),
     },
+    draw=_draw_kernel_gradient,
 )
 
 
 def _corners(a: np.ndarray) -> np.ndarray:
     """The four members of every 2 × 2 block, along a new first axis."""
     return np.array([a[i::2, j::2] for i in (0, 1) for j in (0, 1)])
+
+
+def _draw_max_pool(rng: Rng) -> Case:
+    return (rng.normal(-0.5, 1, (2 * size(rng), 2 * size(rng))),)
 
 
 check_max_pool = Checker(
@@ -62,6 +74,7 @@ check_max_pool = Checker(
         ),
         "A block's largest value may be negative.": lambda h: _corners(h).max(0).clip(0),
     },
+    draw=_draw_max_pool,
 )
 
 
@@ -70,6 +83,12 @@ def _by_maps(x: np.ndarray, w: np.ndarray, b: np.ndarray, stride: int, padding: 
     x = np.pad(x, [(0, 0), (padding, padding), (padding, padding)])
     a = np.array([sum(map(convolve, x, kernels)) for kernels in w])
     return a[:, ::stride, ::stride] + b[:, None, None]
+
+
+def _draw_conv_layer(rng: Rng) -> Case:
+    below, maps, S, k = size(rng, 1, 3), size(rng, 1, 3), size(rng, 4, 7), size(rng, 2, 3)
+    arrays = normals(rng, (below, S, S), (maps, below, k, k), maps)
+    return *arrays, size(rng, 1, 3), size(rng, 0, 2)
 
 
 check_conv_layer = Checker(
@@ -98,4 +117,5 @@ check_conv_layer = Checker(
         "Do not flip the kernel.": lambda x, w, *rest: _by_maps(x, w[..., ::-1, ::-1], *rest),
         "Return the pre-activations, with no ReLU.": lambda *given: _by_maps(*given).clip(0),
     },
+    draw=_draw_conv_layer,
 )

@@ -5,11 +5,20 @@ from functools import partial
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, bowl, normals, size, spaced, symmetric
 from lecnotes.teaching import Checker
 
 
 def _by_eigenvalues(product: Callable[[np.ndarray], np.ndarray], v: np.ndarray) -> float:
     return max(np.linalg.eigvalsh([product(axis) for axis in np.eye(len(v))]), key=abs)
+
+
+def _draw_sharpest(rng: Rng) -> Case | None:
+    """One eigenvalue leads by far, and the start is not perpendicular to its eigenvector."""
+    W, top = size(rng), rng.choice([-1, 1]) * 10 ** rng.uniform(0, 3.7)
+    H, v = symmetric(rng, top * np.append(1, rng.uniform(-0.7, 0.7, W - 1))), rng.normal(size=W)
+    leading = np.linalg.eigh(H / top).eigenvectors[:, -1]
+    return (partial(np.matmul, H), v) if abs(v @ leading) > 0.2 else None
 
 
 check_sharpest = Checker(
@@ -33,6 +42,7 @@ check_sharpest = Checker(
             lambda f, v: v @ f(v) / (v @ v)
         ),
     },
+    draw=_draw_sharpest,
 )
 
 
@@ -44,6 +54,12 @@ def _by_eigenvectors(H: np.ndarray, v: np.ndarray) -> float:
 
 _BOWL = np.array([[2.0, 1], [1, 2]])
 _LARGER = np.array([[4.0, 1, -1, 0.5], [1, 3, 0.5, 1], [-1, 0.5, 2, 0], [0.5, 1, 0, 2]])
+
+
+def _draw_curvature_along(rng: Rng) -> Case:
+    W = size(rng)
+    return symmetric(rng, rng.uniform(-2, 5, W)), spaced(rng, W)
+
 
 check_curvature_along = Checker(
     [
@@ -61,6 +77,7 @@ check_curvature_along = Checker(
         "The ½ goes when you differentiate twice.": lambda H, v: _by_eigenvectors(H, v) / 2,
         "The entries off the diagonal count too.": lambda H, v: H.diagonal() @ v**2 / (v @ v),
     },
+    draw=_draw_curvature_along,
 )
 
 
@@ -88,6 +105,11 @@ def _without_x(w: np.ndarray, x: np.ndarray, t: np.ndarray, mu: float) -> np.nda
     return w + _change(np.c_[Z[:, 0] / x, Z[:, 1]], r, mu)
 
 
+def _draw_damped_step(rng: Rng) -> Case:
+    N = size(rng, 2, 7)
+    return rng.uniform(-1.5, 1.5, 2), *normals(rng, N, N), rng.uniform(0.1, 1)
+
+
 check_damped_step = Checker(
     [
         (np.array([0.5, 0.3]), np.array([0.5, 2]), np.array([0.5, 1]), 0.1),
@@ -112,6 +134,7 @@ check_damped_step = Checker(
         "Add μ to the diagonal alone, with mu * np.eye(2).": _damped_everywhere,
         "By the chain rule, the derivative by w₁ has a factor x.": _without_x,
     },
+    draw=_draw_damped_step,
 )
 
 
@@ -130,6 +153,11 @@ def _in_turn(A: np.ndarray, w: np.ndarray, gone: list[int]) -> np.ndarray:
     for q in gone:
         w = _by_refitting(A, w, [q])
     return w
+
+
+def _draw_delete_together(rng: Rng) -> Case:
+    W = size(rng, 3, 6)
+    return bowl(rng, W), rng.normal(size=W), rng.permutation(W)[: size(rng, 1, W - 1)].tolist()
 
 
 check_delete_together = Checker(
@@ -154,4 +182,5 @@ check_delete_together = Checker(
         ),
         "A later adjustment has brought an earlier weight back to life.": _in_turn,
     },
+    draw=_draw_delete_together,
 )

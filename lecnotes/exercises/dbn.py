@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, bits, normals, size, sizes
 from lecnotes.teaching import Checker
 
 _rng = np.random.default_rng(20)
@@ -27,6 +28,11 @@ def _looked_up(p: np.ndarray, h: np.ndarray) -> float:
     return np.mean([_table(row) for row in p], 0)[(_states(len(h)) == h).all(1)].item()
 
 
+def _draw_aggregated(rng: Rng) -> Case:
+    N, H = sizes(rng, 2)
+    return rng.uniform(0.05, 0.95, (N, H)), rng.integers(2, size=H)
+
+
 check_aggregated = Checker(
     [
         (np.array([[0.9, 0.9, 0.1, 0.1], [0.1, 0.1, 0.9, 0.9]]), np.array([1, 1, 0, 0])),
@@ -47,6 +53,7 @@ check_aggregated = Checker(
         ),
         "Take the mean over the cases, not the sum.": lambda p, h: len(p) * _looked_up(p, h),
     },
+    draw=_draw_aggregated,
 )
 
 
@@ -75,6 +82,12 @@ def _phases(real: int, dreams: int, pixels: int, causes: int) -> tuple[np.ndarra
     return *_rng.normal(size=(2, pixels, causes)), *(_rng.random(s).round() for s in shapes)
 
 
+def _draw_updates(rng: Rng) -> Case:
+    real, dreams, D, H = sizes(rng, 4)
+    samples = (bits(rng, *shape) for shape in product((real, dreams), (D, H)))
+    return *normals(rng, (D, H), (D, H)), *samples
+
+
 check_updates = Checker(
     [_phases(5, 5, 4, 3), _phases(6, 4, 3, 3)],
     _updates,
@@ -98,6 +111,7 @@ check_updates = Checker(
         ),
         "Take the mean over the cases, not the sum.": _summed_updates,
     },
+    draw=_draw_updates,
 )
 
 
@@ -126,6 +140,11 @@ def _case(dreams: int, pixels: int, causes: int) -> tuple[np.ndarray, ...]:
     return rng.normal(size=(pixels, causes)), rng.normal(size=causes), v, h
 
 
+def _draw_sleep(rng: Rng) -> Case:
+    N, D, H = sizes(rng, 3)
+    return *normals(rng, (D, H), H), bits(rng, N, D), bits(rng, N, H)
+
+
 check_sleep = Checker(
     [_case(2, 4, 3), _case(14, 9, 4)],
     _by_listing_states,
@@ -139,6 +158,7 @@ check_sleep = Checker(
         "The units' probabilities multiply, so sum their logarithms: do not average.": _per_unit,
         "The units that were off count too.": _only_on,
     },
+    draw=_draw_sleep,
 )
 
 
@@ -159,6 +179,11 @@ def _less_the_gap(
 ) -> float:
     joint = _joint(W, a, prior, v)
     return np.log(joint.sum()) - _kl(_table(q), joint / joint.sum())
+
+
+def _draw_elbo(rng: Rng) -> Case:
+    D, H = size(rng), size(rng, 2, 4)
+    return *normals(rng, (D, H), D), *rng.uniform(0.05, 0.95, (2, H)), bits(rng, D)
 
 
 check_elbo = Checker(
@@ -188,4 +213,5 @@ check_elbo = Checker(
             )
         ),
     },
+    draw=_draw_elbo,
 )

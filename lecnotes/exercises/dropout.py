@@ -5,6 +5,7 @@ from itertools import product
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, size, sizes
 from lecnotes.teaching import Checker
 
 
@@ -42,6 +43,12 @@ def _misscaled(powers: tuple[int, int, int, int], *case: np.ndarray) -> np.ndarr
 _rng = np.random.default_rng(0)
 _net = [_rng.normal(size=shape) for shape in [(2, 3), (3, 6), (6,), (6, 2), (2,)]]
 
+
+def _draw_mean_network(rng: Rng) -> Case:
+    N, D, H, K = sizes(rng, 4)
+    return *normals(rng, (N, D), (D, H), H, (H, K), K), rng.uniform(0.3, 1), rng.uniform(0.3, 1)
+
+
 check_mean_network = Checker(
     [(*_net, 0.8, 0.5), (*_net, 1.0, 0.3), (*_net, 0.4, 0.9)],
     _by_listing_masks,
@@ -60,6 +67,7 @@ check_mean_network = Checker(
             _misscaled, (1, 0, 0, 0)
         ),
     },
+    draw=_draw_mean_network,
 )
 
 
@@ -67,6 +75,11 @@ def _moments(h: np.ndarray, w: np.ndarray, keep: float) -> tuple[float, float]:
     masks, chance = _every_mask(len(h), keep)
     y = masks * h / keep @ w
     return chance @ y, chance @ (y - chance @ y) ** 2
+
+
+def _draw_mean_and_variance(rng: Rng) -> Case:
+    H = size(rng, 2, 7)
+    return *normals(rng, H, H), rng.uniform(0.2, 0.95)
 
 
 check_mean_and_variance = Checker(
@@ -95,6 +108,7 @@ check_mean_and_variance = Checker(
             lambda h, w, keep: (h @ w, _moments(h, w, keep)[1] ** 0.5)
         ),
     },
+    draw=_draw_mean_and_variance,
 )
 
 
@@ -127,6 +141,15 @@ def _slipped(slip: str, *case: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 _layers = [_rng.normal(size=shape) for shape in [(4, 3), (4, 2), (3, 5), (5, 2)]]
 
+
+def _draw_dropout_gradients(rng: Rng) -> Case | None:
+    """No unit is at the ReLU's corner, where the slope is a matter of convention."""
+    (N, D, H, L), keep = sizes(rng, 4), rng.uniform(0.4, 0.9)
+    x, t, W1, W2 = normals(rng, (N, D), (N, L), (D, H), (H, L))
+    m = 1.0 * (rng.random((N, H)) < keep)
+    return (x, t, W1, W2, m, keep) if abs(x @ W1).min() > 0.01 else None
+
+
 check_dropout_gradients = Checker(
     [(*_layers, 1.0 * (_rng.random((4, 5)) < keep), keep) for keep in (0.5, 0.8)],
     _by_differences,
@@ -145,6 +168,7 @@ check_dropout_gradients = Checker(
             lambda *case: _by_differences(*case[:-1], np.ones(()))
         ),
     },
+    draw=_draw_dropout_gradients,
 )
 
 
@@ -162,6 +186,14 @@ def _calibration(cases: int, level: float) -> tuple[np.ndarray, np.ndarray, np.n
     """The new cases include the held-out ones, so that some score equals the radius."""
     p = _rng.dirichlet(np.ones(3), cases + 20)
     return p[:cases], _rng.multinomial(1, p[:cases]).argmax(1), p, level
+
+
+def _draw_conformal_sets(rng: Rng) -> Case | None:
+    """c(N + 1) is far from a whole number, so that rounding cannot move the rank."""
+    N, K, level = size(rng, 3, 12), size(rng, 3, 5), rng.uniform(0.5, 0.95)
+    p = rng.dirichlet(np.ones(K), N + size(rng, 3, 8))
+    is_clear = 0.1 < level * (N + 1) % 1 < 0.9 and np.diff(np.sort(p, None)).min() > 1e-6
+    return (p[:N], rng.multinomial(1, p[:N]).argmax(1), p, level) if is_clear else None
 
 
 check_conformal_sets = Checker(
@@ -190,4 +222,5 @@ check_conformal_sets = Checker(
             lambda p_cal, t, p, c: _by_counting(p_cal, t, p - 1e-12, c)
         ),
     },
+    draw=_draw_conformal_sets,
 )

@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, bowl, shares, size
 from lecnotes.teaching import Checker
 
 
@@ -29,6 +30,12 @@ def _unnormalised(p: np.ndarray, y: np.ndarray, t: float, beta: float) -> float:
     return _by_each_net(p, y, t, beta) + math.log(beta / math.tau) / 2
 
 
+def _draw_mixture_loss(rng: Rng) -> Case:
+    M = size(rng)
+    y = rng.uniform(-1.5, 1.5, M)
+    return shares(rng, M), y, float(y[0] + rng.uniform(-0.4, 0.4)), rng.uniform(1, 25)
+
+
 check_mixture_loss = Checker(
     [
         (np.array([0.25, 0.75]), np.array([0.0, 1.0]), 0.2, 4.0),
@@ -47,6 +54,7 @@ check_mixture_loss = Checker(
         "Each net votes in proportion to its probability p.": _equal_votes,
         "A density needs its normalising factor, √(β/2π).": _unnormalised,
     },
+    draw=_draw_mixture_loss,
 )
 
 
@@ -54,6 +62,11 @@ def _by_ratio(theta: np.ndarray, prior: np.ndarray, k: int, N: int) -> float:
     """The chance of these tosses and one more head, over the chance of these tosses."""
     chances = [prior @ (theta**heads * (1 - theta) ** (N - k)) for heads in (k + 1, k)]
     return chances[0] / chances[1]
+
+
+def _draw_next_toss(rng: Rng) -> Case:
+    coins, N = size(rng), size(rng, 1, 8)
+    return rng.uniform(0.1, 0.9, coins), shares(rng, coins), size(rng, 0, N), N
 
 
 check_next_toss = Checker(
@@ -82,6 +95,7 @@ check_next_toss = Checker(
             lambda theta, prior, k, N: _by_ratio(theta, prior, k, k)
         ),
     },
+    draw=_draw_next_toss,
 )
 
 
@@ -103,6 +117,17 @@ def _with_noise(moments: np.ndarray, beta: float) -> tuple[float, float]:
 
 _GRID = np.array([(u, v) for u in (0.5, 1.0, 2.0) for v in (0.5, 1.0, 1.5)])
 _MANY = np.linspace(-1, 1, 40)
+
+
+def _draw_grid_prediction(rng: Rng) -> Case:
+    """Some have many noisy cases, and so energies in the thousands."""
+    us, vs = rng.uniform(0.3, 2, size(rng)), rng.uniform(0.3, 1.5, size(rng))
+    N, noise, beta = (40, 2.5, 16.0) if rng.random() < 0.3 else (size(rng), 0.3, rng.uniform(1, 25))
+    x = rng.uniform(-1, 1, N)
+    t = 0.8 * x + noise * rng.choice([-1, 1], N)
+    w = np.array([(u, v) for u in us for v in vs])
+    return w, x, t, rng.uniform(-3, 3), rng.uniform(0.3, 2), beta
+
 
 check_grid_prediction = Checker(
     [
@@ -137,6 +162,7 @@ check_grid_prediction = Checker(
             )
         ),
     },
+    draw=_draw_grid_prediction,
 )
 
 
@@ -147,6 +173,11 @@ def _by_conditioning(
     shared = covariance @ phi
     gain = shared / (1 / beta + phi @ shared)
     return m + gain * (t - phi @ m), covariance - np.outer(gain, shared)
+
+
+def _draw_add_case(rng: Rng) -> Case:
+    W = size(rng)
+    return rng.normal(size=W), bowl(rng, W), rng.normal(size=W), rng.normal(), rng.uniform(0.5, 5)
 
 
 check_add_case = Checker(
@@ -169,4 +200,5 @@ check_add_case = Checker(
             lambda *given: (_by_conditioning(*given)[0], np.linalg.inv(_by_conditioning(*given)[1]))
         ),
     },
+    draw=_draw_add_case,
 )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, bowl, normals, shares, size
 from lecnotes.teaching import Checker
 
 
@@ -10,6 +11,10 @@ def _by_probing(mu_1: np.ndarray, mu_2: np.ndarray, prior: float) -> tuple[np.nd
     first, second = (np.where(probes, mu, 1 - mu).prod(axis=1) for mu in (mu_1, mu_2))
     a = np.log(prior * first / ((1 - prior) * second))
     return a[1:] - a[0], a[0]
+
+
+def _draw_naive_weights(rng: Rng) -> Case:
+    return *rng.uniform(0.05, 0.95, (2, size(rng, 2, 6))), rng.uniform(0.1, 0.9)
 
 
 check_naive_weights = Checker(
@@ -35,7 +40,12 @@ check_naive_weights = Checker(
             m2, m1, 1 - prior
         ),
     },
+    draw=_draw_naive_weights,
 )
+
+
+def _draw_rare_posterior(rng: Rng) -> Case:
+    return 10 ** rng.uniform(-3, -0.2), rng.uniform(0.5, 0.99), rng.uniform(0.01, 0.4)
 
 
 check_rare_posterior = Checker(
@@ -55,6 +65,8 @@ check_rare_posterior = Checker(
             lambda p, rare, other: p * rare / ((1 - p) * other)
         ),
     },
+    draw=_draw_rare_posterior,
+    reference=lambda p, rare, other: 1 / (1 + (1 / p - 1) * other / rare),
 )
 
 
@@ -75,6 +87,13 @@ def _by_distances(
 
 
 _rng = np.random.default_rng(2)
+
+
+def _draw_gaussian_weights(rng: Rng) -> Case | None:
+    D = size(rng, 2, 4)
+    x_1, x_2 = (rng.normal(mean, 1, (size(rng, 5, 12), D)) for mean in normals(rng, D, D))
+    return (x_1, x_2) if np.linalg.cond(_pooled(x_1, x_2)) < 20 else None
+
 
 check_gaussian_weights = Checker(
     [
@@ -107,6 +126,7 @@ check_gaussian_weights = Checker(
             lambda a, b: _by_distances(b, a, _pooled(a, b))
         ),
     },
+    draw=_draw_gaussian_weights,
 )
 
 
@@ -134,6 +154,15 @@ def _without_determinants(
 _ROOTS, _MEANS = _rng.normal(size=(3, 3, 5)) / 2, _rng.normal(size=(3, 3))
 _MODEL = _MEANS, _ROOTS @ _ROOTS.transpose(0, 2, 1), np.array([0.5, 0.2, 0.3])
 
+
+def _draw_posterior_with_gaps(rng: Rng) -> Case:
+    """At least one measurement is left."""
+    K, D = size(rng, 2, 4), size(rng, 3, 5)
+    x, mu = normals(rng, D, (K, D))
+    x[rng.permutation(D)[: size(rng, 0, D - 1)]] = np.nan
+    return x, mu, np.array([bowl(rng, D) for _ in range(K)]), shares(rng, K)
+
+
 check_posterior_with_gaps = Checker(
     [(np.array(x), *_MODEL) for x in ([0.5, np.nan, -0.3], [np.nan, 0.4, np.nan], [0.2, 0.1, 0.6])],
     _by_vagueness,
@@ -154,4 +183,5 @@ check_posterior_with_gaps = Checker(
         ),
         "The determinants differ between classes, so they do not cancel.": _without_determinants,
     },
+    draw=_draw_posterior_with_gaps,
 )

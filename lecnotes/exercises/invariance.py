@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, size, sizes
 from lecnotes.teaching import Checker
 
 
@@ -14,6 +15,10 @@ _rng = np.random.default_rng(0)
 
 def _by_neighbours(x: np.ndarray) -> np.ndarray:
     return np.array([x[i - 1] - x[(i + 1) % len(x)] for i in range(len(x))]) / 2
+
+
+def _draw_shift_tangent(rng: Rng) -> Case:
+    return (rng.random(size(rng, 4, 10)),)
 
 
 check_shift_tangent = Checker(
@@ -32,7 +37,14 @@ check_shift_tangent = Checker(
         "Compare the two shifted rows, not one of them with x.": lambda x: np.roll(x, 1) - x,
         "The row is a ring, so its two ends are neighbours.": lambda x: -np.gradient(x),
     },
+    draw=_draw_shift_tangent,
 )
+
+
+def _draw_propagate(rng: Rng) -> Case:
+    D, H, K = sizes(rng, 3)
+    return rng.normal(0, 0.6, (H, D)), *normals(rng, (K, H), D, D)
+
 
 check_propagate = Checker(
     [
@@ -59,6 +71,7 @@ check_propagate = Checker(
             W2 @ ((1 - (W1 @ x) ** 2) * (W1 @ u))
         ),
     },
+    draw=_draw_propagate,
 )
 
 
@@ -73,6 +86,16 @@ def _one_at_a_time(q: np.ndarray, x: np.ndarray, u_q: np.ndarray, u_x: np.ndarra
     for u in [*u_q, *u_x]:
         gap = gap - u * (u @ gap) / (u @ u)
     return float(np.linalg.norm(gap))
+
+
+def _draw_two_sided_distance(rng: Rng) -> Case | None:
+    """A shared tangent lies along an axis, so that no solver's rounding can make two of it."""
+    D, R = size(rng, 7, 10), size(rng, 1, 3)
+    q, x, u_q, u_x = normals(rng, D, D, (R, D), (R, D))
+    if rng.random() < 0.25:
+        shared = np.eye(D)[[rng.integers(D)]]
+        return q, x, shared, 2 * shared
+    return (q, x, u_q, u_x) if np.linalg.cond(np.vstack([u_q, u_x])) < 10 else None
 
 
 check_two_sided_distance = Checker(
@@ -101,4 +124,5 @@ check_two_sided_distance = Checker(
             _one_at_a_time
         ),
     },
+    draw=_draw_two_sided_distance,
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, shares, size, sizes, symmetric
 from lecnotes.teaching import Checker
 
 
@@ -28,6 +29,10 @@ def _rising(H: np.ndarray, alpha: float, beta: float) -> np.ndarray:
     return _by_covariance(H, alpha, beta)[::-1]
 
 
+def _draw_effective(rng: Rng) -> Case:
+    return symmetric(rng, 10 ** rng.uniform(-2, 1, size(rng))), *rng.uniform(0.3, 4, 2).tolist()
+
+
 check_effective = Checker(
     [
         (np.array([[2.0, 1.999], [1.999, 2.0]]), 0.5, 4.0),
@@ -45,12 +50,19 @@ check_effective = Checker(
         "Use the eigenvalues, not the diagonal.": _diagonal,
         "Put the largest term first.": _rising,
     },
+    draw=_draw_effective,
 )
 
 
 def _extra_loss(q: np.ndarray, p: np.ndarray) -> float:
     """The log loss of p on draws from q, less that of q itself. Here 0⁰ is 1."""
     return math.log(np.prod(q**q)) - math.log(np.prod(p**q))
+
+
+def _draw_kl_divergence(rng: Rng) -> Case:
+    K = size(rng, 3, 7)
+    q = shares(rng, K) * (rng.permutation(K) >= size(rng, 0, 1))
+    return q / q.sum(), shares(rng, K)
 
 
 check_kl_divergence = Checker(
@@ -72,6 +84,7 @@ check_kl_divergence = Checker(
         "Use natural logarithms.": lambda q, p: _extra_loss(q, p) / math.log(2),
         "Add the terms up. q has already averaged them.": lambda q, p: _extra_loss(q, p) / len(q),
     },
+    draw=_draw_kl_divergence,
 )
 
 
@@ -85,6 +98,11 @@ def _epistemic(w: np.ndarray, x: np.ndarray, new: float, alpha: float, beta: flo
     J = _slopes(lambda v: v[1] * np.tanh(v[0] * np.append(x, new)), w)
     K = J.T @ J / alpha
     return K[-1, -1] - K[-1, :-1] @ np.linalg.solve(K[:-1, :-1] + np.eye(len(x)) / beta, K[-1, :-1])
+
+
+def _draw_predictive_variance(rng: Rng) -> Case:
+    w, x = rng.uniform(-2, 2, 2), rng.uniform(-1.5, 1.5, size(rng, 2, 7))
+    return w, x, rng.uniform(-3, 3), rng.uniform(0.3, 2), rng.uniform(2, 25)
 
 
 check_predictive_variance = Checker(
@@ -110,6 +128,7 @@ check_predictive_variance = Checker(
             lambda w, x, new, alpha, beta: 1 / beta + _epistemic(w, x, new, alpha, beta / len(x))
         ),
     },
+    draw=_draw_predictive_variance,
 )
 
 
@@ -126,6 +145,13 @@ def _by_differences(*given: Any, fit: float = 1, prior: float = 1) -> tuple[np.n
 
 
 _rng = np.random.default_rng(16)
+
+
+def _draw_elbo_gradient(rng: Rng) -> Case:
+    W, draws, N = sizes(rng, 3)
+    mu, xi, Phi, t = normals(rng, W, (draws, W), (N, W), N)
+    return mu, rng.uniform(0.2, 0.8, W), xi, Phi, t, rng.uniform(0.5, 2), rng.uniform(1, 4)
+
 
 check_elbo_gradient = Checker(
     [
@@ -153,4 +179,5 @@ check_elbo_gradient = Checker(
             lambda *g: _by_differences(*g, fit=1 / len(g[4]))
         ),
     },
+    draw=_draw_elbo_gradient,
 )

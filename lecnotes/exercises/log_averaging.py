@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, bits, shares, size, sizes
 from lecnotes.teaching import Checker
 
 
@@ -23,6 +24,14 @@ def _without_a_shift(logits: np.ndarray) -> np.ndarray:
 # Logits are log probabilities plus a constant for each member, so the answers are known.
 _P = np.array([[0.6, 0.3, 0.1], [0.1, 0.2, 0.7]])
 _ODDS = np.log([[1, 1, 1], [1, 3, 1], [1, 1, 7]])
+
+
+def _draw_log_mixture(rng: Rng) -> Case:
+    """The logits differ by 1,000 between members, or between classes, or not at all."""
+    M, K = sizes(rng, 2)
+    shape = [(M, 1), (K,), ()][rng.integers(3)]
+    return (rng.normal(0, 2, (M, K)) + 1000 * bits(rng, *shape),)
+
 
 check_log_mixture = Checker(
     [
@@ -55,12 +64,18 @@ check_log_mixture = Checker(
             np.logaddexp.reduce(a, axis=0)
         ),
     },
+    draw=_draw_log_mixture,
+    reference=lambda a: _log_softmax(np.logaddexp.reduce(_log_softmax(a), axis=0)),
 )
 
 
 def _by_odds(p: np.ndarray, power: float) -> float:
     odds = np.prod(p / (1 - p)) ** power
     return odds / (1 + odds)
+
+
+def _draw_chance_of_rain(rng: Rng) -> Case:
+    return (rng.uniform(0.02, 0.98, size(rng, 2, 6)),)
 
 
 check_chance_of_rain = Checker(
@@ -80,6 +95,7 @@ check_chance_of_rain = Checker(
             lambda p: (p.mean(), _by_odds(p, 0.5))
         ),
     },
+    draw=_draw_chance_of_rain,
 )
 
 
@@ -95,6 +111,12 @@ def _losses(p: np.ndarray, t: np.ndarray, power: float = 1, axis: int | None = 1
 
 
 _rng = np.random.default_rng(11)
+
+
+def _draw_three_losses(rng: Rng) -> Case:
+    M, N, K = sizes(rng, 3)
+    return shares(rng, M, N, K), rng.integers(K, size=N)
+
 
 check_three_losses = Checker(
     [
@@ -121,6 +143,7 @@ check_three_losses = Checker(
             lambda p, t: tuple(_losses(p, t, axis=None))
         ),
     },
+    draw=_draw_three_losses,
 )
 
 
@@ -131,6 +154,11 @@ def _soft(a: np.ndarray, T: float) -> np.ndarray:
 def _by_differences(a: np.ndarray, teachers: np.ndarray, T: float) -> np.ndarray:
     q, steps = _soft(teachers, T).mean(0), 1e-5 * np.eye(len(a))
     return (_log_softmax((a - steps) / T) - _log_softmax((a + steps) / T)) @ q / 2e-5
+
+
+def _draw_student_gradient(rng: Rng) -> Case:
+    M, K = sizes(rng, 2)
+    return rng.normal(0, 2, K), rng.normal(0, 3, (M, K)), rng.uniform(1, 5)
 
 
 check_student_gradient = Checker(
@@ -161,4 +189,5 @@ check_student_gradient = Checker(
             lambda a, teachers, T: _by_differences(T * a, teachers, T)
         ),
     },
+    draw=_draw_student_gradient,
 )

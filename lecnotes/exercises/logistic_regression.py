@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, bits, gradients, size, sizes
 from lecnotes.teaching import Checker
 
 
@@ -19,6 +20,12 @@ def _log_of_ratio(a: np.ndarray) -> np.ndarray:
 @np.errstate(all="ignore")
 def _less_log_sum(a: np.ndarray) -> np.ndarray:
     return a - np.log(np.exp(a).sum(axis=1, keepdims=True))
+
+
+def _draw_log_softmax(rng: Rng) -> Case:
+    N, K = sizes(rng, 2)
+    shape = [(N, 1), (N, K), (1,)][rng.integers(3)]
+    return (rng.normal(0, 2, (N, K)) + 1000 * rng.integers(-1, 2, shape),)
 
 
 check_log_softmax = Checker(
@@ -43,11 +50,17 @@ check_log_softmax = Checker(
             _by_pairs(a)
         ),
     },
+    draw=_draw_log_softmax,
 )
 
 
 def _of_the_truth(y: np.ndarray, t: np.ndarray) -> np.ndarray:
     return np.where(t == 1, y, 1 - y)
+
+
+def _draw_cross_entropy(rng: Rng) -> Case:
+    N = size(rng, 2, 8)
+    return rng.uniform(0.02, 0.98, N), bits(rng, N)
 
 
 check_cross_entropy = Checker(
@@ -68,6 +81,7 @@ check_cross_entropy = Checker(
         "Cases with t = 0 cost something too: −ln(1 − y).": lambda y, t: -np.mean(t * np.log(y)),
         "Use the natural logarithm, np.log.": lambda y, t: -np.log2(_of_the_truth(y, t)).mean(),
     },
+    draw=_draw_cross_entropy,
 )
 
 
@@ -89,6 +103,12 @@ def _by_differences(
 
 
 _X, _T = np.array([[1.0, 2], [-1, 0.5], [0, -1], [2, 1], [0.5, 0]]), np.array([1.0, 0, 0, 1, 1])
+
+
+def _draw_train_unit(rng: Rng) -> Case:
+    N, D = size(rng, 4, 9), size(rng, 1, 4)
+    return rng.normal(size=(N, D)), bits(rng, N), rng.uniform(0.2, 1.5), size(rng, 1, 6)
+
 
 check_train_unit = Checker(
     [(_X, _T, 1.0, 1), (_X, _T, 0.5, 4), (_X[:3, :1], _T[:3], 2.0, 3)],
@@ -119,6 +139,7 @@ check_train_unit = Checker(
             )
         ),
     },
+    draw=_draw_train_unit,
 )
 
 
@@ -134,6 +155,10 @@ def _adam(
 ) -> np.ndarray:
     m, s = _faded(g, decay, corrected), _faded(g**2, 0.999, corrected)
     return -eta * np.sum(m / (s**power + 1e-8), axis=0)
+
+
+def _draw_adam_move(rng: Rng) -> Case:
+    return gradients(rng, size(rng, 1, 7), size(rng)), rng.uniform(0.05, 0.5)
 
 
 check_adam_move = Checker(
@@ -155,4 +180,5 @@ check_adam_move = Checker(
             lambda g, eta: _adam(g, eta, decay=0)
         ),
     },
+    draw=_draw_adam_move,
 )

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, shares, size
 from lecnotes.teaching import Checker
 
 _ROOT = np.sqrt(2 * np.pi)
@@ -27,6 +28,17 @@ def _log_density(*case: Any) -> float:
 
 _THREE = np.array([0.5, 0.3, 0.2]), np.array([1.0, 0.0, 0.6]), np.array([0.1, 0.5, 0.3])
 _TWINS = np.array([0.4, 0.6]), np.array([-1.0, 1.0]), np.array([0.025, 0.025])
+
+
+def _mixture(rng: Rng) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    K = size(rng, 2, 4)
+    return shares(rng, K), rng.uniform(-2, 3, K), rng.uniform(0.3, 1, K)
+
+
+def _draw_mixture_loss(rng: Rng) -> Case:
+    """Some targets are outliers."""
+    return *_mixture(rng), rng.uniform(-3, 3) + float(rng.choice([-50, 0, 0, 50]))
+
 
 check_mixture_loss = Checker(
     [(*_THREE, 0.2), (*_THREE, 0.9), (*_THREE, 25.0), (*_TWINS, 0.0)],
@@ -51,11 +63,17 @@ check_mixture_loss = Checker(
             -_log_joint(*case).max()
         ),
     },
+    draw=_draw_mixture_loss,
+    reference=lambda *case: -_log_density(*case),
 )
 
 
 def _by_moments(pi: np.ndarray, mu: np.ndarray, sigma: np.ndarray) -> tuple[float, float]:
     return pi @ mu, pi @ (mu**2 + sigma**2) - (pi @ mu) ** 2
+
+
+def _draw_mean_and_variance(rng: Rng) -> Case:
+    return _mixture(rng)
 
 
 check_mean_and_variance = Checker(
@@ -79,6 +97,7 @@ check_mean_and_variance = Checker(
             lambda pi, mu, sigma: _by_moments(np.ones(len(pi)) / len(pi), mu, sigma)
         ),
     },
+    draw=_draw_mean_and_variance,
 )
 
 
@@ -99,6 +118,10 @@ def _signals(a: np.ndarray, t: float, posterior: Callable[..., np.ndarray]) -> n
     gamma = posterior(pi, sigma, np.exp(-(z**2) / 2))
     gamma = gamma / gamma.sum()
     return np.array([pi - gamma, gamma * z / sigma, gamma * (1 - z**2)])
+
+
+def _draw_error_signals(rng: Rng) -> Case:
+    return rng.uniform(-1, 1, (3, size(rng))), rng.uniform(-1.5, 1.5)
 
 
 check_error_signals = Checker(
@@ -129,6 +152,7 @@ check_error_signals = Checker(
             lambda a, t: _by_differences(a, t) / np.exp(a * [[0], [0], [1]])
         ),
     },
+    draw=_draw_error_signals,
 )
 
 
@@ -144,6 +168,15 @@ def _one_gaussian(mean: float, variance: float, q: float) -> float:
 
 
 _APART = np.array([0.3, 0.7]), np.array([-2.0, 3.0]), np.array([0.5, 1.0])
+
+
+def _draw_quantile(rng: Rng) -> Case | None:
+    """The quantile is not in a gap between components, where it would be hard to pin down."""
+    pi, mu, sigma = _mixture(rng)
+    q = rng.uniform(0.03, 0.97)
+    density = np.exp(_log_density(pi, mu, sigma, _by_integrating(pi, mu, sigma, q)))
+    return (pi, mu, sigma, q) if density > 0.08 else None
+
 
 check_quantile = Checker(
     [(*_APART, 0.5), (*_APART, 0.05), (*_APART, 0.95), (*_THREE, 0.4)],
@@ -168,4 +201,5 @@ check_quantile = Checker(
         ),
     },
     tolerance=1e-3,
+    draw=_draw_quantile,
 )

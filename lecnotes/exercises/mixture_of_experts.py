@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, shares, size, sizes, spaced
 from lecnotes.teaching import Checker
 
 
@@ -25,6 +26,12 @@ _CASES = [
     ([3, 0.01, 1, 0.5, 6], 3, [0.3, 0, 0.1, 0, 0.6]),
 ]
 
+
+def _draw_top_k_gate(rng: Rng) -> Case:
+    M = size(rng, 3, 7)
+    return spaced(rng, M), size(rng, 1, M)
+
+
 check_top_k_gate = Checker(
     [(np.log(odds), k) for odds, k, _ in _CASES],
     [np.array(weights, float) for _, _, weights in _CASES],
@@ -42,7 +49,14 @@ check_top_k_gate = Checker(
             np.where(_largest(-a, k), a, -np.inf)
         ),
     },
+    draw=_draw_top_k_gate,
+    reference=lambda a, k: _softmax(np.where(_largest(a, k), a, -np.inf)),
 )
+
+
+def _draw_responsibilities(rng: Rng) -> Case:
+    M = size(rng)
+    return shares(rng, M), rng.uniform(-2, 2, M), rng.uniform(-1, 1), rng.uniform(0.5, 1.5)
 
 
 check_responsibilities = Checker(
@@ -69,6 +83,7 @@ check_responsibilities = Checker(
             lambda p, y, t, sigma: p * np.exp(-((t - y) ** 2) / (2 * sigma**2))
         ),
     },
+    draw=_draw_responsibilities,
 )
 
 Pair = tuple[np.ndarray, np.ndarray]
@@ -99,6 +114,12 @@ def _to_gate(p: np.ndarray, r: np.ndarray) -> np.ndarray:
 
 
 _rng = np.random.default_rng(13)
+
+
+def _draw_weight_gradients(rng: Rng) -> Case:
+    N, M, D = sizes(rng, 3)
+    return *rng.normal(0, 0.7, (2, M, D)), *normals(rng, (N, D), N)
+
 
 check_weight_gradients = Checker(
     [
@@ -131,6 +152,7 @@ check_weight_gradients = Checker(
             lambda p, r: (-2 * p * r * len(p), _to_gate(p, r) * len(p))
         ),
     },
+    draw=_draw_weight_gradients,
 )
 
 
@@ -150,6 +172,14 @@ def _serve(
 
 # As probabilities: (0.6, 0.3, 0.1), (0.9, 0.02, 0.08), (0.7, 0.2, 0.1) and (0.2, 0.5, 0.3).
 _QUEUE = np.log(np.array([[600, 300, 100], [0.9, 0.02, 0.08], [7, 2, 1], [2, 5, 3]]))
+
+
+def _draw_route(rng: Rng) -> Case | None:
+    """No two cases are equally confident, and no case likes two experts equally."""
+    N, M = size(rng, 4, 9), size(rng, 2, 4)
+    a = np.array([spaced(rng, M) + rng.normal(0, 2) for _ in range(N)])
+    return (a, size(rng, 1, 3)) if np.diff(np.sort(_softmax(a).max(1))).min() > 1e-3 else None
+
 
 check_route = Checker(
     [(_QUEUE, 1), (_QUEUE, 2), (_QUEUE, 4)],
@@ -173,4 +203,6 @@ check_route = Checker(
             _serve, choices=1
         ),
     },
+    draw=_draw_route,
+    reference=_serve,
 )

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, bits, normals, sizes
 from lecnotes.models.arrays import sigmoid, softmax
 from lecnotes.teaching import Checker
 
@@ -30,6 +31,11 @@ def _squared(a: np.ndarray, b: np.ndarray) -> float:
 _rng = np.random.default_rng(0)
 _a, _b = _rng.normal(size=(2, 4, 3))
 
+
+def _draw_distance(rng: Rng) -> Case:
+    return tuple(rng.normal(0, 2, (2, *sizes(rng, 2))))
+
+
 check_distance = Checker(
     [(_a, _b), (_a, _b + np.arange(4)[:, None]), tuple(3 * _rng.normal(size=(2, 5, 5)))],
     _by_odds,
@@ -43,6 +49,7 @@ check_distance = Checker(
         "The softmax must run over the classes, not the pictures.": _over_pictures,
         "That is the squared distance.": _squared,
     },
+    draw=_draw_distance,
 )
 
 
@@ -65,6 +72,12 @@ def _step(*given: np.ndarray, slip: str = "") -> tuple[np.ndarray, np.ndarray]:
     if slip == "no slope":
         return W - lr * x.T @ _slopes(partial(error, U=top), h), new_U
     return W - lr * _slopes(lambda W: error(sigmoid(x @ W + b), top), W), new_U
+
+
+def _draw_fine_tuning_step(rng: Rng) -> Case:
+    N, D, H, K = sizes(rng, 4)
+    T = np.eye(K)[rng.integers(K, size=N)]
+    return *normals(rng, (D, H), H, (H, K)), rng.random((N, D)), T, rng.uniform(0.3, 2)
 
 
 check_fine_tuning_step = Checker(
@@ -94,6 +107,7 @@ check_fine_tuning_step = Checker(
         "Find both gradients before you change U.": partial(_step, slip="new U"),
         "Multiply by the sigmoid's slope, h(1 − h).": partial(_step, slip="no slope"),
     },
+    draw=_draw_fine_tuning_step,
 )
 
 
@@ -107,6 +121,11 @@ def _masked(W: np.ndarray, x: np.ndarray, mask: np.ndarray, slip: str = "") -> n
         return np.sum(each if slip == "all pixels" else mask * each) / len(x)
 
     return _slopes(error, W)
+
+
+def _draw_masked_gradient(rng: Rng) -> Case:
+    N, D, H = sizes(rng, 3)
+    return rng.normal(size=(D, H)), rng.random((N, D)), bits(rng, N, D)
 
 
 check_masked_gradient = Checker(
@@ -127,4 +146,5 @@ check_masked_gradient = Checker(
         "Only the masked pixels count in the error.": partial(_masked, slip="all pixels"),
         "E is a mean over the pictures.": lambda W, x, mask: len(x) * _masked(W, x, mask),
     },
+    draw=_draw_masked_gradient,
 )

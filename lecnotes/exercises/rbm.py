@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, bits, normals, size, sizes
 from lecnotes.models.rbm import RBM
 from lecnotes.teaching import Checker
 
@@ -33,6 +34,12 @@ _rng = np.random.default_rng(0)
 _rbm = RBM(_rng.normal(size=(9, 6)), _rng.normal(size=9), _rng.normal(size=6))
 _top_row, _two_columns = np.repeat([1.0, 0.0, 0.0], 3), np.tile([0.0, 1.0, 1.0], 3)
 
+
+def _draw_pixel(rng: Rng) -> Case:
+    D, H = size(rng, 4, 8), size(rng)
+    return RBM(*normals(rng, (D, H), D, H)), bits(rng, D), size(rng, 0, D - 1)
+
+
 check_pixel = Checker(
     [(_rbm, _top_row, 0), (_rbm, _top_row, 4), (_rbm, _two_columns, 8), (_rbm, _two_columns, 3)],
     _by_listing_states,
@@ -46,6 +53,7 @@ check_pixel = Checker(
         "That is the probability of the value in v, which may be 0. Ask for 1.": _as_given,
         "That is a reconstruction, which has already seen the pixel.": _reconstruction,
     },
+    draw=_draw_pixel,
 )
 
 
@@ -60,6 +68,12 @@ def _by_units_on(
 
 
 _two_pixels = np.full((2, 1), 2.0), np.zeros(2), np.array([-2.0])
+
+
+def _draw_joint_energy(rng: Rng) -> Case:
+    D, H = size(rng, 3, 8), size(rng)
+    return *normals(rng, (D, H), D, H), bits(rng, D), bits(rng, H)
+
 
 check_joint_energy = Checker(
     [
@@ -82,6 +96,7 @@ check_joint_energy = Checker(
             lambda W, a, b, v, h: _by_units_on(W / 2, a, b, v, h)
         ),
     },
+    draw=_draw_joint_energy,
 )
 
 
@@ -97,6 +112,16 @@ def _case_by_case(*arguments: np.ndarray, slip: str = "") -> np.ndarray:
         p_model = p_data if slip == "old h" else rbm.p_hidden(v_model[None])[0]
         products.append(np.outer(v, h if slip == "hard h" else p_data) - np.outer(v_model, p_model))
     return np.mean(products, axis=0)
+
+
+def _draw_cd_1(rng: Rng) -> Case | None:
+    """No random number is within rounding of the probability that it is compared with."""
+    N, D, H = sizes(rng, 3)
+    W, a, b = normals(rng, (D, H), D, H)
+    rbm, v, u_h, u_v = RBM(W, a, b), bits(rng, N, D), rng.random((N, H)), rng.random((N, D))
+    p_h = rbm.p_hidden(v)
+    margin = min(abs(u_h - p_h).min(), abs(u_v - rbm.p_visible(1.0 * (u_h < p_h))).min())
+    return (W, a, b, v, u_h, u_v) if margin > 1e-3 else None
 
 
 check_cd_1 = Checker(
@@ -129,6 +154,7 @@ check_cd_1 = Checker(
             partial(_case_by_case, slip="hard h")
         ),
     },
+    draw=_draw_cd_1,
 )
 
 
@@ -151,6 +177,11 @@ def _overflowing(W: np.ndarray, a: np.ndarray, b: np.ndarray) -> float:
         return math.log(np.exp(_terms(W, a, b)).sum())
 
 
+def _draw_log_z(rng: Rng) -> Case:
+    D, H = size(rng, 1500, 2000) if rng.random() < 0.2 else size(rng, 3, 40), size(rng, 1, 4)
+    return normals(rng, (D, H), D, H)
+
+
 check_log_z = Checker(
     [_two_pixels, _random_machine(40, 3), _random_machine(2000, 2)],
     _by_one_unit_at_a_time,
@@ -165,4 +196,5 @@ check_log_z = Checker(
         "That is only the largest term.": lambda W, a, b: max(_terms(W, a, b)),
         "Z overflows with many pixels. Stay with logarithms.": _overflowing,
     },
+    draw=_draw_log_z,
 )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, size, spaced
 from lecnotes.teaching import Checker
 
 
@@ -13,6 +14,13 @@ def _by_differences(theta: np.ndarray, X: np.ndarray, t: np.ndarray, lam: float)
 
 
 _X, _T = np.array([[1.0, 2, 1], [0, -1, 1], [3, 1, 1], [2, 2, 1]]), np.array([1.0, 0, 2, 4])
+
+
+def _draw_ridge_gradient(rng: Rng) -> Case:
+    N, D = size(rng, 3, 8), size(rng, 1, 4)
+    theta, x, t = normals(rng, D + 1, (N, D), N)
+    return theta, np.c_[x, np.ones(N)], t, rng.uniform(0.1, 3)
+
 
 check_ridge_gradient = Checker(
     [
@@ -37,12 +45,18 @@ check_ridge_gradient = Checker(
             _by_differences(theta, X, t, lam / len(t))
         ),
     },
+    draw=_draw_ridge_gradient,
 )
 
 
 def _square_length(w: float, b: float, x: np.ndarray, t: np.ndarray) -> float:
     residuals = np.polyval([w, b], x) - t
     return residuals @ residuals
+
+
+def _draw_line_error(rng: Rng) -> Case:
+    N = size(rng, 2, 8)
+    return rng.normal(), rng.normal(), *normals(rng, N, N)
 
 
 check_line_error = Checker(
@@ -63,6 +77,7 @@ check_line_error = Checker(
         ),
         "The output includes the bias.": lambda w, b, x, t: np.mean((w * x - t) ** 2) / 2,
     },
+    draw=_draw_line_error,
 )
 
 
@@ -73,6 +88,13 @@ def _residuals(X: np.ndarray, t: np.ndarray) -> np.ndarray:
 def _left_out(X: np.ndarray, t: np.ndarray) -> np.ndarray:
     """Leaving a case out divides its residual by one minus its leverage."""
     return _residuals(X, t) / (1 - np.diag(X @ np.linalg.pinv(X)))
+
+
+def _draw_leave_one_out(rng: Rng) -> Case | None:
+    """No case has so much leverage that the others barely determine the fit."""
+    N = size(rng, 7, 12)
+    X = np.vander(spaced(rng, N) / 2, size(rng, 2, 3))
+    return (X, rng.normal(size=N)) if np.diag(X @ np.linalg.pinv(X)).max() < 0.9 else None
 
 
 check_leave_one_out = Checker(
@@ -96,4 +118,5 @@ check_leave_one_out = Checker(
         ),
         "The RMS error has no ½.": lambda X, t: np.sqrt(np.mean(_left_out(X, t) ** 2) / 2),
     },
+    draw=_draw_leave_one_out,
 )

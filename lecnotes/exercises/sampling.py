@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, normals, size
 from lecnotes.teaching import Checker
 
 
@@ -14,6 +15,10 @@ def _walk(w: float, rate: float, kicks: np.ndarray, power: int = 3) -> float:
         return w
     before = _walk(w, rate, kicks[:-1], power)
     return before * (1 - rate * before ** (power - 1)) + kicks[-1]
+
+
+def _draw_walk(rng: Rng) -> Case:
+    return rng.uniform(-1.5, 1.5), rng.uniform(0.02, 0.15), rng.uniform(-2, 2, size(rng, 1, 6))
 
 
 check_walk = Checker(
@@ -44,6 +49,7 @@ check_walk = Checker(
             lambda w, eta, xi: w - len(xi) * eta * w**3 + math.sqrt(2 * eta) * xi.sum()
         ),
     },
+    draw=_draw_walk,
 )
 
 
@@ -71,6 +77,10 @@ def _old_gradient(w: float, new: float, eta: float) -> float:
     return min(1.0, math.exp((w**2 - new**2) / 2 + w * (new - w)))
 
 
+def _draw_chance(rng: Rng) -> Case:
+    return rng.uniform(-2, 2), rng.uniform(-2.5, 2.5), rng.uniform(0.1, 1.2)
+
+
 check_chance = Checker(
     [(0.5, 1.5, 0.4), (1.0, -2.0, 1.2), (2.0, 0.5, 0.3), (-0.3, -0.9, 0.1)],
     _by_simplifying,
@@ -86,6 +96,7 @@ check_chance = Checker(
         "The variance is 2η, so the Gaussian's exponent divides by 4η.": _half_the_variance,
         "The way back starts at new, so it uses the gradient there.": _old_gradient,
     },
+    draw=_draw_chance,
 )
 
 
@@ -109,6 +120,14 @@ def _underflowing(z: np.ndarray, x: np.ndarray, sigma: float) -> np.ndarray:
 
 
 _rng = np.random.default_rng(17)
+
+
+def _draw_exact_score(rng: Rng) -> Case:
+    """Some points are far from the data."""
+    M, N, D = size(rng, 1, 4), size(rng, 2, 6), size(rng, 1, 3)
+    z, x = normals(rng, (M, D), (N, D))
+    return z + rng.choice([-30, 0, 0, 0, 30], (M, 1)), x, rng.uniform(0.5, 1)
+
 
 check_exact_score = Checker(
     [
@@ -136,4 +155,5 @@ check_exact_score = Checker(
         ),
         "Far from the data you get 0/0. Subtract each row's largest exponent.": _underflowing,
     },
+    draw=_draw_exact_score,
 )

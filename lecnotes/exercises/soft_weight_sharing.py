@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, has_clear_least, normals, shares, size, spaced
 from lecnotes.teaching import Checker
 
 
@@ -20,6 +21,15 @@ def _in_floats(
 ) -> np.ndarray:
     terms = pi / sigma * np.exp(-(((w - mu) / sigma) ** 2) / 2)
     return terms / terms.sum() if terms.any() else fallback
+
+
+def _draw_responsibilities(rng: Rng) -> Case | None:
+    """Some weights are hundreds of widths from every mean, and clearly nearest to one."""
+    K = size(rng)
+    w, pi, mu, sigma = rng.uniform(-2, 2), shares(rng, K), spaced(rng, K), rng.uniform(0.3, 1, K)
+    if rng.random() < 0.6:
+        return w, pi, mu, sigma
+    return (w, pi, mu, sigma / 200) if has_clear_least(abs(w - mu) / sigma) else None
 
 
 check_responsibilities = Checker(
@@ -48,6 +58,7 @@ check_responsibilities = Checker(
             w, pi * sigma, mu, sigma
         ),
     },
+    draw=_draw_responsibilities,
 )
 
 
@@ -83,6 +94,13 @@ def _one_after_the_other(*case: Any) -> tuple[np.ndarray, np.ndarray]:
 
 _rng = np.random.default_rng(9)
 
+
+def _draw_sharing_step(rng: Rng) -> Case:
+    W, K = size(rng, 3, 7), size(rng, 2, 4)
+    mixture = shares(rng, K), spaced(rng, K), rng.uniform(0.3, 0.8, K)
+    return *rng.normal(0, 0.6, (2, W)), *mixture, rng.uniform(0.1, 0.5), rng.uniform(0.05, 0.2)
+
+
 check_sharing_step = Checker(
     [
         (*_rng.normal(0.3, 0.6, (2, W)), *np.array(mixture), 0.2, 0.1)
@@ -111,6 +129,7 @@ check_sharing_step = Checker(
             lambda w, dE, pi, *rest: _by_complex_steps(w, dE, pi**0, *rest)
         ),
     },
+    draw=_draw_sharing_step,
 )
 
 
@@ -127,6 +146,15 @@ def _by_turns(w: np.ndarray, values: np.ndarray, X: np.ndarray, t: np.ndarray) -
         for k, column in enumerate(sums):
             best[k] += column @ (t - best @ sums) / (column @ column)
     return best
+
+
+def _draw_best_values(rng: Rng) -> Case | None:
+    """Every group has a weight, and no weight is near the border between two."""
+    K, N = size(rng, 2, 4), size(rng, 15, 25)
+    groups = rng.permutation(np.append(np.arange(K), rng.integers(K, size=size(rng))))
+    values, (X, t) = spaced(rng, K), normals(rng, (N, len(groups)), N)
+    w = values[groups] + rng.uniform(-0.12, 0.12, len(groups))
+    return (w, values, X, t) if np.linalg.cond(X @ np.eye(K)[groups]) < 4 else None
 
 
 check_best_values = Checker(
@@ -154,4 +182,5 @@ check_best_values = Checker(
             lambda w, values, X, t: _by_turns(w, values, X, X @ w)
         ),
     },
+    draw=_draw_best_values,
 )

@@ -5,12 +5,17 @@ from itertools import product
 
 import numpy as np
 
+from lecnotes.exercises._draws import Case, Rng, gradients, has_clear_least, normals, size
 from lecnotes.teaching import Checker
 
 
 def _by_enumeration(H: int, alpha_v: float, alpha_0: float) -> float:
     signs = np.array(list(product([-1, 1], repeat=H + 1)))
     return float(np.std(signs @ np.array([alpha_v] * H + [alpha_0]) ** -0.5))
+
+
+def _draw_output_spread(rng: Rng) -> Case:
+    return size(rng, 2, 9), rng.uniform(0.3, 8), rng.uniform(0.3, 8)
 
 
 check_output_spread = Checker(
@@ -27,6 +32,7 @@ check_output_spread = Checker(
         "Add variances, not standard deviations.": lambda H, v, b: H * v**-0.5 + b**-0.5,
         "The output bias varies too.": lambda H, v, b: np.sqrt(H / v),
     },
+    draw=_draw_output_spread,
 )
 
 
@@ -43,6 +49,17 @@ def _best(path: np.ndarray, X: np.ndarray, t: np.ndarray, lam: float = 0) -> np.
 
 _rng = np.random.default_rng(6)
 _X, _V, _w = _rng.normal(size=(6, 3)), _rng.normal(size=(5, 3)), np.array([1.0, -2.0, 0.5])
+
+
+def _draw_decay_and_stop(rng: Rng) -> Case | None:
+    """The best step may be the start, the last or one between, and is never a near tie."""
+    D = size(rng, 2, 4)
+    X, V, w = normals(rng, (size(rng, 6, 10), D), (size(rng, 5, 8), D), D)
+    v = rng.choice([-1, 0.3, 0.5, 1]) * V @ w
+    descent = rng.uniform(0.1, 0.5), rng.uniform(0.03, 0.08), size(rng, 10, 30)
+    errors = np.mean((_path(X, X @ w, *descent) @ V.T - v) ** 2, axis=1)
+    return (X, X @ w, V, v, *descent) if has_clear_least(errors) else None
+
 
 check_decay_and_stop = Checker(
     [(_X, _X @ _w, _V, share * _V @ _w, 0.2, 0.05, 30) for share in (0.4, 1.0, -1.0)],
@@ -74,6 +91,7 @@ check_decay_and_stop = Checker(
             )
         ),
     },
+    draw=_draw_decay_and_stop,
 )
 
 
@@ -104,6 +122,12 @@ def _coupled(w: np.ndarray, gradients: np.ndarray, eta: float, lam: float) -> np
     return w
 
 
+def _draw_adamw(rng: Rng) -> Case:
+    W = size(rng)
+    eta, lam = rng.uniform(0.05, 0.2), rng.uniform(0.2, 0.8)
+    return rng.normal(size=W), gradients(rng, size(rng, 1, 7), W), eta, lam
+
+
 check_adamw = Checker(
     [
         (np.array([1.0, -2.0]), np.array([[0.5, 0.0]]), 0.1, 0.5),
@@ -125,4 +149,5 @@ check_adamw = Checker(
             lambda w, g, eta, lam: (1 - eta * lam) * _unrolled(w / (1 - eta * lam), g, eta, lam)
         ),
     },
+    draw=_draw_adamw,
 )

@@ -52,10 +52,12 @@ class Comparison:
     An entry may be off by ``tolerance`` times its own size plus that of its array's largest entry.
     The second counts as at most 1, so that a huge entry excuses nothing beside it. An entry that
     is zero but for rounding has no size, and takes ``scale``, that of all the right answers.
+    Any entry may be off by ``allowance``.
     """
 
     tolerance: float
     scale: float
+    allowance: float = 0
 
     def first(self, got: Any, right: Any, where: str = "result") -> Difference | None:
         """The first difference, if there is one."""
@@ -110,7 +112,7 @@ class Comparison:
         size, top = abs(right * 1.0), largest(right)
         zero = size <= max(100 * float(np.finfo(size.dtype).eps), 1e-9) * self.scale
         dust = self.tolerance * self.scale + 1e-14 * top
-        return np.where(zero, dust, self.tolerance * (size + min(top, 1)))
+        return np.where(zero, dust, self.tolerance * (size + min(top, 1))) + self.allowance
 
 
 def largest(answer: Any) -> float:

@@ -7,7 +7,7 @@ import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,15 @@ from lecnotes.teaching.notices import notice
 from lecnotes.teaching.text import readable
 
 Function = Callable[..., Any]
+Draw = Callable[["np.random.Generator"], tuple[Any, ...] | None]
+
+
+class Recipe(NamedTuple):
+    """How to draw a fresh case, and the functions that answer it rightly and wrongly."""
+
+    draw: Draw
+    reference: Function
+    mistakes: Mapping[str, Function]
 
 
 class Checker:
@@ -32,9 +41,15 @@ class Checker:
     An answer may be a number, array, tensor, Series, string, set or None, or a tuple, list or dict
     of those. ``tolerance`` is relative to the size of the right answers.
 
+    ``draw`` lets homework be marked on hidden cases. Given a numpy generator, it returns one fresh
+    case, or None to pass over an unfit one, such as a near tie. If ``expected`` is a list, give
+    the function that answers those cases as ``reference``.
+
     It never raises for a reader. A function whose name ends in ``_solution`` must pass, or it
     fails a script, the build and nbval.
     """
+
+    recipe: Recipe | None = None
 
     def __init__(
         self,
@@ -44,6 +59,8 @@ class Checker:
         hint: str | Sequence[str],
         mistakes: Mapping[str, Function],
         tolerance: float = 1e-5,
+        draw: Draw | None = None,
+        reference: Function | None = None,
     ) -> None:
         if not all(isinstance(case, tuple | list) for case in cases):
             raise TypeError("Each case is a tuple of arguments. Write one argument as (x,).")
@@ -59,6 +76,17 @@ class Checker:
             if self._same(answers, self.expected):
                 raise ValueError(f"No case tells this mistake from the right answer: {advice}")
         self._hints_shown = 0
+        if reference and not self._same(list(self._answers(reference)), self.expected):
+            raise ValueError("The reference does not give the expected answers.")
+        if draw:
+            right = reference or expected
+            if not callable(right):
+                raise ValueError("To answer drawn cases, a checker needs a function as reference.")
+            self.recipe = Recipe(draw, right, mistakes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A stored checker is data alone. Its recipe holds a working answer, and stays behind."""
+        return {name: value for name, value in vars(self).items() if name != "recipe"}
 
     def __call__(self, attempt: Function) -> None:
         verdict, headline, lines, stuck = self._examine(attempt)
@@ -95,14 +123,14 @@ class Checker:
         scope = getattr(inspect.unwrap(attempt), "__globals__", {})
         answers: list[Any] = []
         try:
-            with _harmless_exit(scope):
+            with harmless_exit(scope):
                 answers.extend(self._answers(attempt))
         except NotImplementedError:
             return "unsolved", "Not solved yet. Fill in the function and run it again.", [], False
         except (Exception, SystemExit) as error:
             did = f"raised {type(error).__name__}: {error}".removesuffix(": ")
             did = "called exit(). Use return." if isinstance(error, SystemExit) else did
-            lines = [*_readers_line(error, scope), _given(self.cases[len(answers)])]
+            lines = [*readers_line(error, scope), _given(self.cases[len(answers)])]
             return "failed", f"Your function {did}", lines, False
         comparison = self._comparison(self.expected)
         for case, answer, right in zip(self.cases, answers, self.expected, strict=True):
@@ -131,7 +159,7 @@ class Checker:
 
 
 @contextmanager
-def _harmless_exit(scope: dict[str, Any]) -> Iterator[None]:
+def harmless_exit(scope: dict[str, Any]) -> Iterator[None]:
     """Make ``exit()`` merely raise. A notebook's stops the kernel, and Python's closes stdin."""
     names = ("exit", "quit")
     kernels = {n: scope[n] for n in names if type(scope.get(n)).__module__.startswith("IPython")}
@@ -145,7 +173,7 @@ def _harmless_exit(scope: dict[str, Any]) -> Iterator[None]:
         scope.update(kernels)
 
 
-def _readers_line(error: BaseException, scope: dict[str, Any]) -> list[str]:
+def readers_line(error: BaseException, scope: dict[str, Any]) -> list[str]:
     """The last line that ran in the reader's own code, and not in a library that it called."""
     steps = [step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is scope]
     if not steps:
