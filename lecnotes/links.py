@@ -127,17 +127,24 @@ class Links:
 
         return rewritten(markdown, page, new)
 
-    def detached(self, markdown: str, page: str) -> str:
+    def detached(self, markdown: str, page: str, keep_relative: bool = False) -> str:
         """The text with every link led to the edition's site or the full book, or made plain.
 
         A link to one of its own headings stays, since only figures and equations need the site.
+        With ``keep_relative`` and no site, so does a link to another of the edition's pages.
         """
 
         def new(link: Link) -> str:
-            if not link.file and not link.anchor.startswith(("figure-", "equation-")):
-                return link.typed
             other = link.page or page
+            if link.file and other in self.pages:
+                stays = keep_relative and not self.site
+            elif link.file:
+                stays = not self.omits(link.file)
+            else:
+                stays = not link.anchor.startswith(("figure-", "equation-"))
             own = _on(self.site, other, link.anchor) if other in self.pages else ""
-            return link.led_to(own or self.in_full_book(other, link.anchor))
+            return (
+                link.typed if stays else link.led_to(own or self.in_full_book(other, link.anchor))
+            )
 
         return rewritten(markdown, page, new)

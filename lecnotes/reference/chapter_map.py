@@ -1,77 +1,148 @@
 """The map of the chapters, and routes through it, from what each says that it needs."""
 
 from html import escape
-from itertools import groupby
+from itertools import accumulate, groupby
+from unicodedata import east_asian_width
+from urllib.parse import quote
 
+from lecnotes.links import FULL_BOOK, Link
 from lecnotes.reference.chapters import Chapter
+from lecnotes.reference.markdown import link_to
 
-_ROW, _GAP, _LEFT = 28, 16, 110
+_ROW, _GAP, _LEFT, _LETTERS = 28, 16, 110, 44
+_ARCS = (
+    "An arc joins each chapter to the ones that it builds on directly. Point at a chapter to "
+    "light up its arcs."
+)
+_DASHED = "A dashed arc leads to a chapter that comes later in this edition."
+_HOLLOW = "A chapter with a hollow dot needs one that this edition leaves out."
+_LATER, _OMITTED = "Later in this edition: {}", "Not in this edition: {}"
 
 
-def _all_needs(chapters: list[Chapter]) -> dict[str, set[str]]:
-    """Everything that comes before each chapter, directly or not."""
-    before: dict[str, set[str]] = {}
-    for chapter in chapters:
-        earlier = [page for page in chapter.needs if page in before]
-        before[chapter.page] = set(earlier).union(*(before[page] for page in earlier))
-    return before
+class _Needs:
+    """What each chapter rests on, wherever the edition has put it."""
+
+    def __init__(self, chapters: list[Chapter]) -> None:
+        self.chapters = {chapter.page: chapter for chapter in chapters}
+        self.place = {page: place for place, page in enumerate(self.chapters)}
+        is_numbered = any(chapter.number for chapter in chapters)
+        self.number = {
+            page: chapter.number if is_numbered else str(self.place[page] + 1)
+            for page, chapter in self.chapters.items()
+        }
+        self.named = {page: set(c.needs) & self.place.keys() for page, c in self.chapters.items()}
+        self.all = {page: self._reached(page) for page in self.chapters}
+
+    def _reached(self, page: str) -> set[str]:
+        """All that ``page`` needs, directly or not."""
+        found, waiting = {page}, self.named[page]
+        while waiting:
+            found |= waiting
+            waiting = set().union(*(self.named[other] for other in waiting)) - found
+        return found - {page}
+
+    def direct(self, page: str) -> set[str]:
+        """What it needs and does not get through an earlier chapter, and any that comes later."""
+        through = {
+            other
+            for step in self.named[page]
+            if self.is_later(page, step) and page not in self.all[step]
+            for other in self.all[step]
+            if self.is_later(step, other)
+        }
+        return self.named[page] - through - {page}
+
+    def is_later(self, other: str, page: str) -> bool:
+        return self.place[other] > self.place[page]
+
+    def omitted(self, pages: set[str]) -> list[Link]:
+        """The links by which any of ``pages`` names a chapter that the edition leaves out."""
+        links: dict[str, Link] = {}
+        for page in self.ordered(pages):
+            for other, link in self.chapters[page].needs.items():
+                is_own = other not in FULL_BOOK.files and link.file.endswith(".ipynb")
+                if other not in self.chapters and (is_own or other in FULL_BOOK.chapters):
+                    links.setdefault(other, link)
+        known = [page for page in FULL_BOOK.chapters if page in links]
+        return [links[page] for page in dict.fromkeys([*known, *links])]
+
+    def ordered(self, pages: set[str]) -> list[str]:
+        return sorted(pages, key=self.place.__getitem__)
+
+    def label(self, page: str, words: str) -> str:
+        return f"{self.number[page]}. {words}" if self.number[page] else words
+
+    def heading(self, page: str) -> str:
+        return self.label(page, self.chapters[page].link())
+
+    def gaps(self, page: str, needed: set[str], named_by: set[str]) -> list[str]:
+        """A line for those of ``needed`` that come later, and one for the omitted chapters."""
+        later = [self.heading(p) for p in self.ordered(needed) if self.is_later(p, page)]
+        omitted = [link_to(" ".join(to.words.split()), to.file) for to in self.omitted(named_by)]
+        lines = ((_LATER, later), (_OMITTED, omitted))
+        return [words.format(" · ".join(links)) + "." for words, links in lines if links]
 
 
-def _direct_needs(chapters: list[Chapter]) -> dict[str, set[str]]:
-    """What each chapter needs and does not get through another that it needs."""
-    before = _all_needs(chapters)
-    return {
-        page: needs.difference(*map(before.__getitem__, needs)) for page, needs in before.items()
-    }
+def _row(heading: str, earlier: str, gaps: list[str]) -> str:
+    cells = [heading, "<br>".join(filter(None, [earlier, *gaps])) or "nothing"]
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 
 def chapter_list(chapters: list[Chapter]) -> str:
     """The map as a table, for viewers that draw no SVG."""
-    direct = _direct_needs(chapters)
+    needs = _Needs(chapters)
     rows = ["| Chapter | Builds directly on |", "|:--|:--|"]
-    for number, chapter in enumerate(chapters, 1):
-        steps = [step.link() for step in chapters if step.page in direct[chapter.page]]
-        rows.append(f"| {number}. {chapter.link()} | {' · '.join(steps) or 'nothing'} |")
+    for page in needs.chapters:
+        direct = needs.direct(page)
+        earlier = [other for other in needs.ordered(direct) if needs.is_later(page, other)]
+        steps = " · ".join(needs.chapters[other].link() for other in earlier)
+        rows.append(_row(needs.heading(page), steps, needs.gaps(page, direct, {page})))
     return "\n".join(rows)
+
+
+def _fitted(label: str) -> str:
+    """SVG does not wrap text. A Chinese character is as wide as two letters."""
+    widths = list(accumulate(1 + (east_asian_width(letter) in "WF") for letter in label))
+    fitting = sum(width <= _LETTERS for width in widths)
+    return label if fitting == len(label) else label[: fitting - 2].rstrip() + "…"
 
 
 def chapter_map(chapters: list[Chapter]) -> str:
     """The chapters in a column, with an arc from each to those that it builds on directly."""
-    direct = _direct_needs(chapters)
+    needs = _Needs(chapters)
     height: dict[str, float] = {}
-    parts = groupby(chapters, lambda chapter: chapter.page.rpartition("/")[0])
-    for gaps, (_, part) in enumerate(parts):
+    for gaps, (_, part) in enumerate(groupby(chapters, lambda chapter: chapter.part)):
         for chapter in part:
             height[chapter.page] = _ROW * (len(height) + 0.5) + _GAP * gaps
-    groups = []
-    for number, chapter in enumerate(chapters, 1):
-        y, arcs = height[chapter.page], ""
-        for page in sorted(direct[chapter.page]):
-            bend = _LEFT - min(140, 14 + 0.36 * (y - height[page]))
-            ends = f"{bend},{height[page]} {_LEFT},{height[page]}"
-            arcs += f'<path d="M{_LEFT},{y} C{bend},{y} {ends}"/>'
+    groups, keys = [], {_ARCS}
+    for page, chapter in needs.chapters.items():
+        y, arcs, dot = height[page], "", ""
+        for other in sorted(needs.direct(page)):
+            bend = _LEFT - min(140, 14 + 0.36 * abs(y - height[other]))
+            ends, dashes = f"{bend},{height[other]} {_LEFT},{height[other]}", ""
+            if needs.is_later(other, page):
+                dashes = ' class="ln-later"'
+                keys.add(_DASHED)
+            arcs += f'<path{dashes} d="M{_LEFT},{y} C{bend},{y} {ends}"/>'
+        if needs.omitted({page}):
+            dot = ' class="ln-lacking"'
+            keys.add(_HOLLOW)
         groups.append(
-            f'<g>{arcs}<a href="../../{escape(chapter.page)}.html">'
-            f'<circle cx="{_LEFT}" cy="{y}" r="5"/><text x="{_LEFT + 12}" y="{y + 5}">'
-            f"{number}. {escape(chapter.title)}</text></a></g>"
+            f'<g>{arcs}<a href="../../{quote(page)}.html">'
+            f'<circle{dot} cx="{_LEFT}" cy="{y}" r="5"/><text x="{_LEFT + 12}" y="{y + 5}">'
+            f"{escape(_fitted(needs.label(page, chapter.title)))}</text></a></g>"
         )
     box = f"0 0 440 {max(height.values(), default=0) + _ROW / 2}"
-    return (
-        "An arc joins each chapter to the ones that it builds on directly. Point at a chapter to "
-        "light up its arcs.\n\n"
-        f'<div><svg class="ln-map" viewBox="{box}">{"".join(groups)}</svg></div>'
-    )
+    key = " ".join(words for words in (_ARCS, _DASHED, _HOLLOW) if words in keys)
+    return f'{key}\n\n<div><svg class="ln-map" viewBox="{box}">{"".join(groups)}</svg></div>'
 
 
 def routes(chapters: list[Chapter]) -> str:
     """A table of the shortest way to each chapter."""
-    before = _all_needs(chapters)
+    needs = _Needs(chapters)
     rows = ["| To read | Read these first |", "|:--|:--|"]
-    for number, chapter in enumerate(chapters, 1):
-        steps = [
-            step.link(str(i))
-            for i, step in enumerate(chapters, 1)
-            if step.page in before[chapter.page]
-        ]
-        rows.append(f"| {number}. {chapter.link()} | {', '.join(steps) or 'nothing'} |")
+    for page, needed in needs.all.items():
+        earlier = [other for other in needs.ordered(needed) if needs.is_later(page, other)]
+        steps = ", ".join(needs.chapters[other].link(needs.number[other]) for other in earlier)
+        rows.append(_row(needs.heading(page), steps, needs.gaps(page, needed, needed | {page})))
     return "\n".join(rows)

@@ -1,21 +1,29 @@
 """What the reference pages need to know of each chapter, read from its source."""
 
 import ast
-import posixpath
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from lecnotes.links import FULL_BOOK, Link, links_in
 from lecnotes.notebooks import Notebook, source
+from lecnotes.reference.markdown import link_to
 from lecnotes.solutions import unfolded
 
 
 @dataclass
 class Chapter:
-    """``page`` is its name in Sphinx, such as ``book/combining/averaging``."""
+    """``page`` is its name in Sphinx, such as ``book/combining/averaging``.
+
+    The site knows the ``number`` and the ``part`` that the book's contents give it.
+    """
 
     page: str
     notebook: Notebook
+    suffix: str = ".ipynb"
+    number: str = ""
+    part: int = 0
 
     def _text(self, kind: str) -> list[str]:
         cells = unfolded(self.notebook)["cells"]
@@ -28,20 +36,43 @@ class Chapter:
     @cached_property
     def _syntax(self) -> list[ast.AST]:
         """Every node of its code. A cell with magics is not Python, and is passed over."""
-        cells = [code for code in self._text("code") if not re.search(r"(?m)^[%!]", code)]
-        return [node for code in cells for node in ast.walk(ast.parse(code))]
+        found: list[ast.AST] = []
+        for code in self._text("code"):
+            with suppress(SyntaxError):
+                found += ast.walk(ast.parse(code))
+        return found
+
+    @property
+    def file(self) -> str:
+        return self.page + self.suffix
+
+    @property
+    def is_chapter(self) -> bool:
+        """A chapter says what it needs, or else is a teacher's own notebook or numbered page."""
+        is_own = self.page not in FULL_BOOK.files and (self.suffix == ".ipynb" or bool(self.number))
+        return is_own or bool(self._before_you_start)
 
     @property
     def title(self) -> str:
-        return self.prose.partition("\n")[0].removeprefix("# ")
+        heading = re.search(r"(?m)^#+ +(.+)", self.prose)
+        return heading[1].strip() if heading else self.page
 
     @property
-    def needs(self) -> list[str]:
-        """The pages that its paragraph "Before you start" links to."""
-        paragraph = self.prose.partition("**Before you start.**")[2].partition("\n\n")[0]
-        links = re.findall(r"\]\(([\w./-]+)\.ipynb", paragraph)
-        folder = posixpath.dirname(self.page)
-        return list(dict.fromkeys(posixpath.normpath(f"{folder}/{link}") for link in links))
+    def words(self) -> str:
+        """What a reader meets: its prose without addresses or sources, and its captions."""
+        prose = re.sub(r"\]\([^()]*\)", "]", self.prose.partition("\n## Sources\n")[0])
+        texts = [str(node.value) for node in self._syntax if isinstance(node, ast.Constant)]
+        return "\n".join([prose, *(text for text in texts if " " in text)])
+
+    @property
+    def _before_you_start(self) -> str:
+        paragraph = re.search(r"(?m)^\*\*Before you start\.\*\*.*(?:\n.+)*", self.prose)
+        return paragraph[0] if paragraph else ""
+
+    @cached_property
+    def needs(self) -> dict[str, Link]:
+        """The pages that its paragraph "Before you start" links to, with a link to each."""
+        return {to.page: to for to in links_in(self._before_you_start, self.page) if to.file}
 
     @property
     def sources(self) -> list[str]:
@@ -53,11 +84,11 @@ class Chapter:
     def mistakes(self) -> list[tuple[str, str]]:
         """Each mistake that a claim refutes, with the words of that claim."""
         return [
-            (ast.literal_eval(keyword.value), ast.literal_eval(node.args[0]))
+            (str(keyword.value.value), str(node.args[0].value))
             for node in self._syntax
-            if isinstance(node, ast.Call)
+            if isinstance(node, ast.Call) and node.args and isinstance(node.args[0], ast.Constant)
             for keyword in node.keywords
-            if keyword.arg == "refutes"
+            if keyword.arg == "refutes" and isinstance(keyword.value, ast.Constant)
         ]
 
     @cached_property
@@ -69,10 +100,10 @@ class Chapter:
 
     def link(self, words: str = "") -> str:
         """A Markdown link to it from the top of the book, under ``words`` or its title."""
-        return f"[{words or self.title}](/{self.page}.ipynb)"
+        return link_to(words or self.title, self.file)
 
 
 def chapters_among(notebooks: dict[str, Notebook]) -> list[Chapter]:
-    """A chapter is a notebook that says what it needs."""
+    """Those of the notebooks that are chapters."""
     found = (Chapter(page, notebook) for page, notebook in notebooks.items())
-    return [chapter for chapter in found if "**Before you start.**" in chapter.prose]
+    return [chapter for chapter in found if chapter.is_chapter]

@@ -2,13 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 _GAP = r"[\s–-]+"
 _ENTRY = re.compile(r"^\*\*(?P<name>[^*\n]+)\*\*(?P<rest>.*(?:\n.+)*)", re.MULTILINE)
 _CHAPTER = re.compile(r"\]\(([^\s():#]+)\.(?:ipynb|md)\)")
+_EMPTY_SECTION = re.compile(r"^## .*\n\s*(?=^## |\Z)", re.MULTILINE)
 
 
 def _with_plural(word: str) -> str:
@@ -48,20 +49,33 @@ class Term:
         short = "" if self.has_rival_senses else self.name.partition(" (")[2].rstrip(")")
         return f"(?i:{words})" + f"|{re.escape(short)}s?" * bool(short)
 
+    def is_used_in(self, text: str) -> bool:
+        uses = re.finditer(rf"(?:{self.pattern})(?![\w–-])", text)
+        return any(not re.fullmatch(r"[\w–-]", text[use.start() - 1 : use.start()]) for use in uses)
+
     def is_among(self, phrases: Iterable[str]) -> bool:
         """Whether one of ``phrases`` is this term, with no more than brackets after it."""
         whole = re.compile(rf"(?:{self.pattern})(?:\s\(.*\))?")
         return any(map(whole.fullmatch, phrases))
 
 
+def is_glossary(page: str) -> bool:
+    """A book's glossary is known by its file's name."""
+    return posixpath.basename(page) == "glossary"
+
+
+def _term(page: str, entry: re.Match[str]) -> Term:
+    links = _CHAPTER.findall(entry["rest"])
+    chapter = posixpath.normpath(posixpath.join(page, "..", links[-1])) if links else ""
+    return Term(entry["name"], chapter, "<!-- everyday -->" in entry["rest"])
+
+
 def terms(page: str, text: str) -> list[Term]:
     """The entries of the glossary at ``page``: each paragraph of ``text`` that starts in bold."""
+    return [_term(page, entry) for entry in _ENTRY.finditer(text)]
 
-    def chapter(entry: str) -> str:
-        links = _CHAPTER.findall(entry)
-        return posixpath.normpath(posixpath.join(page, "..", links[-1])) if links else ""
 
-    return [
-        Term(entry["name"], chapter(entry["rest"]), "<!-- everyday -->" in entry["rest"])
-        for entry in _ENTRY.finditer(text)
-    ]
+def with_only(page: str, text: str, is_wanted: Callable[[Term], bool]) -> str:
+    """The glossary without its unwanted entries, or any letter that is left with none."""
+    kept = _ENTRY.sub(lambda entry: entry[0] if is_wanted(_term(page, entry)) else "", text)
+    return text if kept == text else re.sub(r"\n{3,}", "\n\n", _EMPTY_SECTION.sub("", kept))

@@ -1,6 +1,7 @@
 """Plain text and docstrings as Markdown."""
 
 import re
+from urllib.parse import quote
 
 
 def plain(text: str) -> str:
@@ -8,6 +9,11 @@ def plain(text: str) -> str:
     parts = re.split(r"(``.+?``)", text, flags=re.DOTALL)
     parts[::2] = [re.sub(r"([\\`*_$<>\[\]|#])", r"\\\1", part) for part in parts[::2]]
     return "".join(parts)
+
+
+def link_to(words: str, file: str) -> str:
+    """A link to ``file`` from the top of the book."""
+    return f"[{words}](/{quote(file)})"
 
 
 def from_docstring(text: str) -> str:

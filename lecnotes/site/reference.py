@@ -1,27 +1,40 @@
-"""Fills the reference pages, in the forms that only the site can show."""
+"""Fits the welcome page and the reference pages to the edition, in forms that suit the site."""
 
 import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
+from sphinx.util.matching import patfilter
+from sphinx_external_toc.api import GlobItem
 
-from lecnotes.notebooks import read
+from lecnotes.edition import Edition
+from lecnotes.links import name_of
+from lecnotes.notebooks import source
 from lecnotes.reference.api import api
 from lecnotes.reference.chapter_map import chapter_map
-from lecnotes.reference.chapters import Chapter, chapters_among
+from lecnotes.reference.chapters import Chapter
+from lecnotes.reference.contents import Contents, read_page
+from lecnotes.reference.following import followed, followed_notebook
 from lecnotes.reference.lists import mistakes
-from lecnotes.reference.pages import IN_MARKDOWN, MARK, Makers, filled
+from lecnotes.reference.pages import IN_MARKDOWN, Makers, filled
 from lecnotes.site.autodoc import directives
-from lecnotes.site.execution import notebooks
 from lecnotes.sources import code_hash
 from lecnotes.teaching.notices import anchor
 
+_contents: WeakKeyDictionary[Sphinx, Contents] = WeakKeyDictionary()
+_digests: WeakKeyDictionary[Sphinx, dict[str, str]] = WeakKeyDictionary()
+
 
 def _to_claim(chapter: Chapter, mistake: str) -> str:
-    return f'<a href="../../{chapter.page}.html#{anchor(mistake)}">See the check</a>'
+    return f'<a href="../../{quote(chapter.page)}.html#{anchor(mistake)}">See the check</a>'
 
 
 _ON_SITE: Makers = {
@@ -32,37 +45,71 @@ _ON_SITE: Makers = {
 }
 
 
-def _chapters(env: BuildEnvironment) -> list[Chapter]:
-    paths, order = notebooks(env), env.config.external_site_map.root.child_files()
-    return chapters_among({page: read(paths[page]) for page in order if page in paths})
+def _under(env: BuildEnvironment, page: str, number: str = "") -> Iterator[tuple[str, str, int]]:
+    """Each page below ``page``, with the number that Sphinx will give it, and its part."""
+    count = 0
+    for part, tree in enumerate(env.config.external_site_map[page].subtrees):
+        is_numbered = bool(tree.numbered or number)
+        count *= bool(number) or "sphinx_multitoc_numbering" in env.config.extensions
+        for item in tree.items:
+            is_glob = isinstance(item, GlobItem)
+            names = patfilter(sorted(env.found_docs), item) if is_glob else [item]
+            for name in (name for name in names if isinstance(name, str)):
+                count += is_numbered
+                own = f"{number}.{count}".lstrip(".") if is_numbered else ""
+                yield name_of(name), own, part
+                below = [] if is_glob else _under(env, name, own)
+                yield from ((inner, its_number, part) for inner, its_number, _ in below)
 
 
-def _digest(text: str) -> str:
+def _read_contents(app: Sphinx, env: BuildEnvironment) -> Contents:
+    root = env.config.external_site_map.root.docname
+    pages = [
+        replace(read_page(page, Path(env.doc2path(page))), number=number, part=part)
+        for page, number, part in [(name_of(root), "", 0), *_under(env, root)]
+        if page in env.found_docs
+    ]
+    return Contents(Edition(Path(app.srcdir)).title, pages)
+
+
+def contents(app: Sphinx) -> Contents:
+    """The pages of the edition, as they were when this build began."""
+    return _contents[app]
+
+
+def _fitted(app: Sphinx, page: str, text: str) -> str:
+    return filled(page, followed(page, text, contents(app)), contents(app).chapters, _ON_SITE)
+
+
+def _fit(app: Sphinx, page: str, text: list[str]) -> None:
+    suffix = Path(app.env.doc2path(page)).suffix
+    if suffix == ".ipynb":
+        text[0] = json.dumps(followed_notebook(page, json.loads(text[0]), contents(app)))
+    elif suffix == ".md":
+        text[0] = _fitted(app, page, text[0])
+    app.env.metadata[page]["fitted"] = _digests[app].get(page)
+
+
+def _digest(app: Sphinx, page: Chapter) -> str:
     """A hash of what a page is made from: its text, and the package if autodoc reads that."""
+    if page.suffix == ".md":
+        text = _fitted(app, page.page, page.prose)
+    else:
+        text = "".join(
+            map(source, followed_notebook(page.page, page.notebook, contents(app))["cells"])
+        )
     code = code_hash("**/*.py") if "{eval-rst}" in text else ""
-    return hashlib.sha256((code + text).encode()).hexdigest()
-
-
-def _fill(app: Sphinx, page: str, source: list[str]) -> None:
-    if MARK.search(source[0]):
-        source[0] = filled(page, source[0], _chapters(app.env), _ON_SITE)
-        app.env.metadata[page]["made_from"] = _digest(source[0])
+    return hashlib.sha256((code + text).encode(errors="replace")).hexdigest()
 
 
 def _outdated(app: Sphinx, env: BuildEnvironment, *changes: Any) -> list[str]:
-    """The generated pages that would now come out differently."""
-    pages = env.found_docs - set(notebooks(env))
-    texts = {page: Path(env.doc2path(page)).read_text(encoding="utf-8-sig") for page in pages}
-    generated = {page: text for page, text in texts.items() if MARK.search(text)}
-    chapters = _chapters(env) if generated else []
-    return [
-        page
-        for page, text in generated.items()
-        if env.metadata[page].get("made_from") != _digest(filled(page, text, chapters, _ON_SITE))
-    ]
+    """The pages that would now come out differently."""
+    _contents[app] = _read_contents(app, env)
+    digests = _digests[app] = {page.page: _digest(app, page) for page in contents(app).pages}
+    return [page for page in digests if env.metadata[page].get("fitted") != digests[page]]
 
 
 def connect(app: Sphinx) -> None:
     """Register with Sphinx."""
-    app.connect("source-read", _fill)
+    app.connect("source-read", _fit)
     app.connect("env-get-outdated", _outdated, priority=550)

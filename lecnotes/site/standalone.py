@@ -1,13 +1,11 @@
 """The copy of a chapter that Colab and the download button give, which needs no clone."""
 
 import json
-import posixpath
-import re
-from urllib.parse import quote
 
+from lecnotes.links import Links
 from lecnotes.notebooks import Cell, Notebook, collapsed, hides_code, new_cell, source
 from lecnotes.site.labels import label
-from lecnotes.solutions import folded
+from lecnotes.solutions import folded, unfolded
 
 _INSTALL = """\
 import importlib.util
@@ -29,8 +27,6 @@ if spec is None or spec.origin is None:
             "This notebook needs the book's package, and could not fetch it. Download "
             "{wheel} from the book's site, and give that file to pip install.\\n" + reasons
         )"""
-_LINK = re.compile(r"\]\(([\w./-]+)\.(?:ipynb|md)(#[\w-]*)?\)")
-_SITE_ONLY = re.compile(r"\[([^][]*)\]\((#(?:figure|equation)-[\w-]+)\)")
 
 
 def _labelled(cell: Cell, title: str) -> Cell:
@@ -42,23 +38,16 @@ def _labelled(cell: Cell, title: str) -> Cell:
 
 
 def standalone(
-    notebook: Notebook, page: str, site: str, packages: list[str], wheel: str
+    notebook: Notebook, page: str, links: Links, packages: list[str], wheel: str
 ) -> Notebook:
-    """``notebook`` with a cell that installs from ``packages``, and links that lead to ``site``."""
-
-    def to_site(link: re.Match[str]) -> str:
-        target = posixpath.normpath(posixpath.join(posixpath.dirname(page), link[1]))
-        return f"]({site}{target}.html{link[2] or ''})" if site else link[0]
-
-    def to_own_page(link: re.Match[str]) -> str:
-        """Only the site has ids for figures and equations, so with no site the words stay plain."""
-        return f"[{link[1]}]({site}{quote(page)}.html{link[2]})" if site else link[1]
+    """``notebook`` with a cell that installs from ``packages``, and links that need no clone."""
 
     def relinked(cell: Cell) -> Cell:
-        return cell | {"source": _SITE_ONLY.sub(to_own_page, _LINK.sub(to_site, source(cell)))}
+        """Code has links too, in what ``say`` shows."""
+        return cell | {"source": links.detached(source(cell), page, keep_relative=True)}
 
     install = _INSTALL.format(addresses=json.dumps(packages), wheel=wheel)
-    cells = list(map(relinked, folded(notebook)["cells"]))
+    cells = folded(notebook | {"cells": list(map(relinked, unfolded(notebook)["cells"]))})["cells"]
     cells = [_labelled(cell, label(source(cell))) if hides_code(cell) else cell for cell in cells]
     setup = new_cell("code", install, "set-up")
     after_title = 1 if cells and cells[0]["cell_type"] == "markdown" else 0

@@ -1,6 +1,5 @@
 """Joins the glossary to the chapters: an entry leads to its definition, and a use to its entry."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from lecnotes.reference.glossary import Term, terms
+from lecnotes.reference.glossary import Term, is_glossary, terms
 from lecnotes.site import prose
 from lecnotes.site.numbering import add_anchor, facts
 
@@ -46,9 +45,10 @@ class _Note(SphinxTransform):
         page = self.env.docname
         notes, path = self.env.metadata[page], Path(self.env.doc2path(page))
         notes["bold"] = [bold.astext() for bold in self.document.findall(nodes.strong)]
-        if posixpath.basename(page) == "glossary" and path.suffix == ".md":
-            notes["terms"] = terms(page, path.read_text("utf-8-sig"))
-            for term, entry in _entries(self.document, notes["terms"]):
+        if is_glossary(page) and path.suffix == ".md":
+            notes["terms"] = []  # those of the file's entries that this edition has kept
+            for term, entry in _entries(self.document, terms(page, path.read_text("utf-8-sig"))):
+                notes["terms"].append(term)
                 entry["ids"].append(term.anchor)
                 entry["classes"].append("ln-entry")
                 add_anchor(self.document, term.anchor, term.words)

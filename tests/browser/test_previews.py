@@ -11,6 +11,7 @@ from playwright.sync_api import expect
 
 from benchmarks._browser import ROOT
 from lecnotes import notebooks, solutions
+from lecnotes.links import Links
 from lecnotes.site.standalone import standalone
 
 FIGURES = """from lecnotes.figures import figure, line, show
@@ -180,7 +181,9 @@ def test_a_first_tap_previews_on_the_screen_and_a_second_follows(book, visit):
     ],
 )
 def test_a_download_links_to_the_site_or_not_at_all(book, site, link):
-    copy = standalone(notebooks.read(book / "one.ipynb"), "one", site, [], "book.whl")
+    copy = standalone(
+        notebooks.read(book / "one.ipynb"), "one", Links(book, ["one"], site), [], "book.whl"
+    )
     assert f"See {link}." in notebooks.source(copy["cells"][0])
 
 
