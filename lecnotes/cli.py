@@ -3,10 +3,11 @@
 import argparse
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 from lecnotes import files, notebooks, solutions
-from lecnotes.copying import copy_book
+from lecnotes.copying import command as copy
 from lecnotes.experiments import find, names, recorded, records
 from lecnotes.homework import command as assign
 from lecnotes.pdf import command as pdf
@@ -30,16 +31,10 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="lecnotes", description="A course book on the classic ideas of neural networks."
     )
+    parser.add_argument("--version", action="version", version=f"lecnotes {version('lecnotes')}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    copy = commands.add_parser("copy", help="write the book's notebooks into a folder")
-    copy.set_defaults(action=_copy)
-    copy.add_argument("folder", type=Path, metavar="DIR", help="files you changed are left alone")
-    copy.add_argument(
-        "--solutions",
-        action=argparse.BooleanOptionalAction,
-        help="put the solutions in, or leave them out (default: as DIR has them, or else in)",
-    )
+    copy.define(commands.add_parser("copy", help="write the book into a folder, or update it"))
 
     serve = commands.add_parser("serve", help="show a built site, so that its Python can run")
     serve.set_defaults(action=_serve)
@@ -82,20 +77,6 @@ def _parser() -> argparse.ArgumentParser:
     tidy.set_defaults(action=_tidy)
     tidy.add_argument("chapters", type=Path, nargs="+", metavar="NOTEBOOK")
     return parser
-
-
-def _copy(options: argparse.Namespace) -> None:
-    copied = copy_book(options.folder, options.solutions)
-    print(f"{options.folder}: {len(copied.written)} written, {len(copied.current)} up to date.")
-    for name in copied.left_alone:
-        print(f"Left alone, because it differs from the book's: {name}")
-    if copied.left_alone and options.solutions is False:
-        print("Any solutions in those files are still there.")
-    if copied.left_alone and options.solutions:
-        print("To get the book's version of such a file, rename yours and copy again.")
-    if not copied.solutions and options.solutions is None:
-        print("This folder is an edition without solutions, and stays one.")
-    print("To begin, run `jupyter lab` in that folder and open book/index.ipynb.")
 
 
 def _serve(options: argparse.Namespace) -> None:

@@ -7,10 +7,15 @@ import pytest
 
 from lecnotes import notebooks, solutions
 from lecnotes.cli import main
-from lecnotes.copying import HANDOUT
+from lecnotes.copying.record import RECORD
 from lecnotes.reference.pages import filled
 
 CHAPTER = "book/combining/averaging.ipynb"
+
+
+@pytest.fixture(autouse=True)
+def outside_any_book(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
 
 
 def solutions_in(path):
@@ -26,8 +31,8 @@ def test_a_copy_restores_missing_files_and_leaves_changed_ones(tmp_path, capsys)
     assert main(["copy", str(folder), "--no-solutions"]) == 0
     assert (folder / CHAPTER).read_text() == "my answers"
     assert (folder / "_toc.yml").exists()
-    (line,) = (line for line in capsys.readouterr().out.splitlines() if "Left alone" in line)
-    assert line.endswith("averaging.ipynb")
+    (line,) = (line for line in capsys.readouterr().out.splitlines() if line.startswith(" "))
+    assert line.strip() == CHAPTER
 
 
 def test_untouched_files_follow_the_edition_asked_for(tmp_path):
@@ -53,7 +58,7 @@ def test_a_handout_stays_one_until_the_solutions_are_asked_for(tmp_path):
 
 def test_an_unmarked_handout_of_another_version_stays_one(tmp_path):
     main(["copy", str(tmp_path), "--no-solutions"])
-    (tmp_path / HANDOUT).unlink()
+    (tmp_path / RECORD).unlink()
     for path in tmp_path.rglob("*.ipynb"):
         path.write_text(json.dumps(notebooks.read(path)))
     (tmp_path / CHAPTER).unlink()
@@ -73,7 +78,7 @@ def test_one_stripped_chapter_does_not_make_a_handout(tmp_path):
 def reference(tmp_path_factory):
     """The reference pages of a copy that was made with no Sphinx and no torch."""
     folder = tmp_path_factory.mktemp("copy")
-    absent = "import sys; sys.modules.update(torch=None, sphinx=None, yaml=None, nbformat=None)"
+    absent = "import sys; sys.modules.update(torch=None, sphinx=None, nbformat=None)"
     program = f"{absent}; from lecnotes.cli import main; sys.exit(main())"
     subprocess.run([sys.executable, "-c", program, "copy", folder], check=True)
     return folder / "book/reference"

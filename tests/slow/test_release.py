@@ -7,7 +7,9 @@ import ast
 import io
 import os
 import re
+import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -17,10 +19,14 @@ from nbclient import NotebookClient
 
 from benchmarks._release import RELEASE
 from lecnotes import mode
+from lecnotes.copying import copy_book
+from lecnotes.copying.record import FIRST_RELEASE
 from lecnotes.data import mnist
 from lecnotes.experiments import find, load_weights, records
 from lecnotes.models import dbn
 from lecnotes.notebooks import tags
+from lecnotes.sources import visible_files
+from tools.first_record import first_copies, first_record
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
@@ -77,6 +83,49 @@ def test_the_old_weights_give_the_recorded_error(release):
     x, t = mnist("test")
     guesses = dbn.free_energies(dbn.from_weights(weights), x).argmin(1).tolist()
     assert (t != guesses).sum() == run["details"]["errors"]
+
+
+@pytest.fixture(scope="module")
+def copies(tmp_path_factory):
+    """A copy and a handout, made by the release's own code."""
+    return first_copies(tmp_path_factory.mktemp("copies"))
+
+
+def held(folder):
+    return {name: (folder / name).read_bytes() for name in visible_files(folder)}
+
+
+def test_the_shipped_checksums_are_those_of_the_old_copies(copies):
+    assert first_record(*copies).dumps() == FIRST_RELEASE.read_bytes()
+
+
+@pytest.mark.parametrize("solutions", [True, False])
+def test_an_old_copy_becomes_todays_but_for_its_edits(copies, solutions, tmp_path):
+    old = shutil.copytree(copies[not solutions], tmp_path / "old")
+    chapter = Path("book/combining/averaging.ipynb")
+    answered = (old / chapter).read_bytes().replace(b"raise NotImplementedError", b"return 1")
+    (old / chapter).write_bytes(answered)
+    assert copy_book(old).newer == [chapter]
+    copy_book(tmp_path / "new", solutions)
+    assert held(old) == held(tmp_path / "new") | {chapter: answered}
+
+
+def test_an_old_edition_builds_after_an_update_and_so_does_its_handout(copies, tmp_path):
+    """It keeps the release's settings, since it has a title of its own."""
+    course = shutil.copytree(copies[0], tmp_path / "course")
+    config = (course / "_config.yml").read_text("utf-8")
+    (course / "_config.yml").write_text(config.replace("Classic", "Our"), "utf-8")
+    pages = "".join(f"- file: book/{page}\n" for page in ("combining/averaging", "reference/map"))
+    (course / "_toc.yml").write_text(f"format: jb-book\nroot: book/index\nchapters:\n{pages}")
+    for arguments in (["."], ["../handout", "--no-solutions"]):
+        command = [sys.executable, "-m", "lecnotes", "copy", *arguments]
+        subprocess.run(command, cwd=course, check=True)
+    for book in (course, tmp_path / "handout"):
+        builder = Path(sys.executable).with_name("jupyter-book")
+        subprocess.run([builder, "build", "--warningiserror", book], check=True)
+        page = (book / "_build/html/book/combining/averaging.html").read_text("utf-8")
+        assert "Our Ideas" in page
+        assert ("Show the solution" in page) == (book == course)
 
 
 def signature(function):

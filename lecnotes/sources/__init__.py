@@ -3,25 +3,22 @@
 import hashlib
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parents[1]
 SHIPPED = PACKAGE / "_book"
 """Where a wheel holds the sources. In a clone they lie beside the package."""
+
+CONFIG, TOC = Path("_config.yml"), Path("_toc.yml")
+
+
+def is_visible(name: Path) -> bool:
+    """Whether a relative path keeps clear of caches and checkpoints."""
+    return not any(part.startswith((".", "__pycache__")) for part in name.parts)
 
 
 def visible_files(folder: Path) -> list[Path]:
     """The files under ``folder``, relative to it, without caches and checkpoints."""
     names = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())
-    return [
-        name
-        for name in names
-        if not any(part.startswith((".", "__pycache__")) for part in name.parts)
-    ]
-
-
-def book_files(root: Path) -> list[Path]:
-    """All that ``jupyter-book build`` needs, relative to ``root``."""
-    pages = [Path("book") / name for name in visible_files(root / "book")]
-    return [Path("_config.yml"), Path("_toc.yml"), *pages]
+    return list(filter(is_visible, names))
 
 
 def code_hash(*patterns: str) -> str:
