@@ -1,15 +1,21 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 NBVAL := --nbval --nbval-current-env book
 SCRIPTS := $(wildcard lecnotes/figures/player/*.js lecnotes/site/scripts/*.js)
 SEEDS ?= 1 2 3 4 5
 
-.PHONY: setup book test check lint browser browsers preview lab seeds mutations twice settings colab installs release benchmarks clean
+.PHONY: setup book pdf test check lint browser browsers preview lab seeds mutations twice settings colab installs hub release benchmarks clean
 
 book: setup
-	$(BIN)/jupyter-book build . --warningiserror --keep-going
+	$(BUILD)
+
+# The second build links the PDF from each page.
+pdf: browser book
+	$(BIN)/lecnotes pdf $(OPTIONS)
+	$(BUILD)
 
 test: browser lint book
 	$(PYTEST) $(NBVAL) tests lecnotes
@@ -42,7 +48,7 @@ lab: setup
 seeds: setup
 	for seed in $(SEEDS); do LECNOTES_SEED=$$seed $(PYTEST) $(NBVAL) || exit 1; done
 
-mutations twice settings colab installs: setup
+mutations twice settings colab installs hub: setup
 	$(PYTEST) --dist load -m slow tests/slow/test_$@.py
 
 release: setup

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import shutil
 import socket
 import subprocess
 import sys
@@ -13,27 +12,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page
 
 from lecnotes import serving
+from lecnotes.pdf.browser import chromium
 
 ROOT = Path(__file__).parent.parent
 SITE = ROOT / "_build" / "html"
 KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-
-
-@contextmanager
-def chromium() -> Iterator[Browser]:
-    """The system's Chromium or Chrome, or else Playwright's own."""
-    with sync_playwright() as playwright:
-        names = ("chromium", "google-chrome", playwright.chromium.executable_path)
-        path = next(filter(None, map(shutil.which, names)), None)
-        if path is None:
-            raise RuntimeError(
-                "The browser tests need Chromium. Install it with `apt-get install chromium`, "
-                f"or with `{sys.executable} -m playwright install chromium`."
-            )
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @contextmanager
@@ -89,5 +75,5 @@ if __name__ == "__main__":
     try:
         with chromium() as found:
             print(f"Chromium {found.version}")
-    except RuntimeError as error:
+    except OSError as error:
         sys.exit(str(error))

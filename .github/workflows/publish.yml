@@ -26,7 +26,9 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
         run: .ci/pages
-      - run: make book
+      - name: Install a font for the Chinese in the PDF
+        run: sudo apt-get update -qq && sudo apt-get install -y -qq fonts-noto-cjk
+      - run: make pdf
       - name: Fill the gh-pages branch, where Colab finds the notebooks
         env:
           GH_TOKEN: ${{ github.token }}

@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [seeds, mutations, twice, settings, release, installs]
+        target: [seeds, mutations, twice, settings, release, installs, hub]
     steps:
       - uses: actions/checkout@v7
         with:

@@ -1,7 +1,46 @@
-"""The command."""
+"""``lecnotes pdf``. A browser is started only once there is something to print."""
 
 import argparse
+from pathlib import Path
+
+from lecnotes import built, files
+from lecnotes.pdf.paper import PAPERS
 
 
 def define(parser: argparse.ArgumentParser) -> None:
     """Give the command its options and its action."""
+    parser.set_defaults(action=_print)
+    parser.add_argument(
+        "book",
+        type=Path,
+        nargs="?",
+        default=".",
+        metavar="BOOK",
+        help="a folder with a _toc.yml, built since it last changed (default: this one)",
+    )
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help=f"default: BOOK/_build/html/{built.PDF}"
+    )
+    parser.add_argument(
+        "--solutions",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="put solutions and predictions' answers at the back (the default), or leave them out",
+    )
+    parser.add_argument("--paper", type=str.lower, choices=PAPERS, default="a4", help="default: a4")
+
+
+def _print(options: argparse.Namespace) -> None:
+    site = built.current_site(options.book)
+    out = options.out or site / built.PDF
+    if out.suffix.lower() != ".pdf" or out.is_dir():
+        raise ValueError(f"--out must name a file that ends in .pdf, not {out}.")
+    try:
+        from lecnotes.pdf.printing import print_site
+    except ModuleNotFoundError as error:
+        raise ValueError(f"A PDF needs the package's `pdf` extra ({error}).") from None
+    content, pages = print_site(site, PAPERS[options.paper], options.solutions)
+    files.write(out, content)
+    print(f"Written to {out}: {pages} pages, {len(content) / 1e6:.1f} MB.")
+    if not options.out:
+        print("The site links to it from its next build, until the book changes.")

@@ -22,6 +22,7 @@ from lecnotes.site import (
     practice,
     predictions,
     previews,
+    printing,
     publishing,
     reference,
     search,
@@ -62,6 +63,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
         wrapping,
         omitted,
         slides,
+        printing,
     ):
         part.connect(app)
     # Sphinx reads every page again when this changes.
