@@ -1,8 +1,11 @@
 """Updates and handouts, from a small book that stands in for the installed one."""
 
 import json
+import os
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import nbformat
@@ -312,4 +315,12 @@ def test_a_bad_edition_gets_one_line_and_nothing_is_written(course, copy, tmp_pa
     assert "own sources" in copy(course, "--from", course, status=1)
     (course / THREE).unlink()
     assert "three" in copy("out", "--from", course, status=1)
+    (course / "_toc.yml").write_text("")
+    assert "_toc.yml" in copy("out", "--from", course, status=1)
     assert not (tmp_path / "out").exists()
+
+
+def test_a_name_that_the_terminal_cannot_show_is_no_error(course):
+    command = [sys.executable, "-m", "lecnotes", "copy", "out", "--from", course]
+    said = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert b"To begin" in said

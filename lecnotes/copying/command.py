@@ -69,7 +69,8 @@ _WAYS = "Add `--from EDITION` to say where it is, or `--installed` to follow the
 def _away(planned: Plan) -> str:
     assert planned.origin
     place = os.path.normpath(planned.folder / planned.origin.path)
-    return f'{planned.folder} is a copy of "{planned.origin.title}", which is not in {place}.'
+    title = planned.origin.title
+    return f'{planned.folder} is a copy of "{title}", but {place} holds no book of that title.'
 
 
 def _say_source(planned: Plan, copied: Copied, suggest: bool) -> None:

@@ -12,6 +12,7 @@ from lecnotes.reference.contents import Contents
 from lecnotes.reference.following import followed
 from lecnotes.reference.pages import filled
 from lecnotes.solutions import folded, read_unfolded, without_solutions
+from lecnotes.sources import TOC
 from lecnotes.sources.needs import with_needs
 
 
@@ -28,6 +29,13 @@ class Form:
 
 def contents(edition: Edition, form: Form) -> dict[Path, bytes]:
     """Each file's content, by its name in the copy."""
+    if not edition.pages:
+        raise ValueError(f"{edition.root / TOC} lists no pages.")
+    return with_needs(edition.root, page_contents(edition, form), edition.config)
+
+
+def page_contents(edition: Edition, form: Form) -> dict[Path, bytes]:
+    """Those of the pages alone."""
     pages = [
         Chapter(page, _read(edition.root / name, form), name.suffix)
         for page, name in edition.pages.items()
@@ -48,8 +56,7 @@ def contents(edition: Edition, form: Form) -> dict[Path, bytes]:
             return notebooks.dumps(page.notebook | {"cells": cells})
         return cells[0]["source"].encode()
 
-    made = {Path(page.file): written(page) for page in pages}
-    return with_needs(edition.root, made, edition.config)
+    return {Path(page.file): written(page) for page in pages}
 
 
 def _read(path: Path, form: Form) -> Notebook:

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 
 import yaml
@@ -10,7 +11,7 @@ import yaml
 from lecnotes import files, notebooks
 from lecnotes.copying import choosing, record
 from lecnotes.copying.checksums import checksum, checksum_at
-from lecnotes.copying.contents import Form, contents
+from lecnotes.copying.contents import Form, contents, page_contents
 from lecnotes.copying.record import RECORD, Origin, Record
 from lecnotes.edition import Edition, installed
 from lecnotes.sources import CONFIG, TOC
@@ -145,11 +146,14 @@ def _update(plan: Plan, wanted: dict[Path, bytes]) -> Copied:
 
 def _checksums(plan: Plan, wanted: dict[Path, bytes]) -> dict[Path, list[str]]:
     """Each file's checksum as it is wanted, and then in its other forms."""
-    forms = [wanted, *(contents(plan.edition, form) for form in plan.form.others())]
-    return {
-        name: list(dict.fromkeys(checksum(name, form[name]) for form in forms if name in form))
-        for name in wanted
-    }
+    other_forms = cache(lambda: [page_contents(plan.edition, form) for form in plan.form.others()])
+    sums = {}
+    for name, content in wanted.items():
+        first, others = checksum(name, content), plan.before.files.get(name, [])
+        if first not in others:  # a version that the record does not have
+            others = [checksum(name, form[name]) for form in other_forms() if name in form]
+        sums[name] = list(dict.fromkeys([first, *others]))
+    return sums
 
 
 def _is_there(path: Path) -> bool:

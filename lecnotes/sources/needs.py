@@ -51,10 +51,13 @@ def needed(root: Path, pages: Mapping[Path, bytes], config: Mapping[str, Any]) -
     """What ``pages``, given by their content, and ``config`` need from the folder ``root``."""
     settings = strings({key: value for key, value in config.items() if key != "exclude_patterns"})
     homes = {folder for page in pages for folder in page.parents} | {Path()}
-    found: set[Path] = set()
+    found, tried = {*pages, CONFIG, TOC}, set()
 
     def take(folder: Path, mention: str, included: bool = False) -> list[Path]:
-        names = set(_files(root, folder, mention, homes)) - found - {*pages, CONFIG, TOC}
+        if (folder, mention, included) in tried:
+            return []
+        tried.add((folder, mention, included))
+        names = set(_files(root, folder, mention, homes)) - found
         new = [n for n in names if (included or n.suffix not in _PAGES) and _may_go(root, n)]
         found.update(new)
         return new
@@ -81,7 +84,7 @@ def needed(root: Path, pages: Mapping[Path, bytes], config: Mapping[str, Any]) -
         follow_all(take(Path(), mention), Path("_static"))
     for page, content in pages.items():
         follow(page, content, page.parent)
-    return sorted(found)
+    return sorted(found - {*pages, CONFIG, TOC})
 
 
 def _text(name: Path, content: bytes) -> str:
