@@ -186,6 +186,11 @@ def test_the_map_shows_later_and_omitted_needs():
     assert marks == [["ln-later"], ["ln-lacking"], []]
 
 
+def test_a_handouts_map_knows_a_need_that_leads_to_the_full_book(make):
+    text = make().relinked("**Before you start.** [Laplace](laplace.ipynb#equation-1)", PAGE)
+    assert "Not in this edition: [Laplace](" in routes([chapter(PAGE, text)])
+
+
 def test_chapters_that_need_each_other_lose_no_need():
     rows = chapter_list([needing("a", "b"), needing("b", "a"), needing("c", "a", "b")]).splitlines()
     assert rows[-1] == "| 3. [C](/c.ipynb) | [B](/b.ipynb) |"

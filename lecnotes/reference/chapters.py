@@ -11,6 +11,9 @@ from lecnotes.notebooks import Notebook, source
 from lecnotes.reference.markdown import link_to
 from lecnotes.solutions import unfolded
 
+# A handout's links to the chapters that it omits already lead to the full book.
+_IN_FULL_BOOK = re.compile(rf"\]\(https?://[^\s()]*/({'|'.join(FULL_BOOK.chapters)})\.html[^()]*\)")
+
 
 @dataclass
 class Chapter:
@@ -72,7 +75,8 @@ class Chapter:
     @cached_property
     def needs(self) -> dict[str, Link]:
         """The pages that its paragraph "Before you start" links to, with a link to each."""
-        return {to.page: to for to in links_in(self._before_you_start, self.page) if to.file}
+        paragraph = _IN_FULL_BOOK.sub(r"](/\1.ipynb)", self._before_you_start)
+        return {to.page: to for to in links_in(paragraph, self.page) if to.file}
 
     @property
     def sources(self) -> list[str]:
