@@ -92,7 +92,8 @@ class _Pickler(pickle.Pickler):
         return NotImplemented
 
 
-def _globals_used(source: str) -> list[str]:
+def globals_used(source: str) -> list[str]:
+    """The global names that some code reads."""
     tables, found = [symtable.symtable(source, "<cell>", "exec")], []
     for table in tables:
         tables += table.get_children()
@@ -139,7 +140,7 @@ def seal(function: Callable[..., Any], cargo: Any = None) -> Capsule:
             source = textwrap.dedent(inspect.getsource(value))
         except OSError:
             raise CannotTravel(f"{name}, whose source is not at hand") from None
-        for used in _globals_used(source):
+        for used in globals_used(source):
             include(used)
         sources[name] = source
 

@@ -182,3 +182,16 @@ def test_no_checker_can_be_made_that_accepts_its_typical_mistake():
     """So each chapter's run shows that its checkers reject theirs."""
     with pytest.raises(ValueError, match="No case tells"):
         Checker([(2,)], [4], hint="", mistakes={"Not twice.": lambda x: 2 * x})
+
+
+def test_a_stored_checker_leaves_its_way_of_drawing_behind():
+    given = {"hint": "", "mistakes": {"No.": abs}}
+    drawing = Checker([(3,)], [9], **given, draw=lambda rng: (4,), reference=lambda x: x * x)
+    assert drawing.recipe.reference(4) == 16
+    assert pickle.dumps(drawing) == pickle.dumps(Checker([(3,)], [9], **given))
+
+
+@pytest.mark.parametrize(("reference", "words"), [(None, "needs a function"), (abs, "does not")])
+def test_drawn_cases_need_a_reference_that_gives_the_listed_answers(reference, words):
+    with pytest.raises(ValueError, match=words):
+        Checker([(3,)], [9], hint="", mistakes={"No.": abs}, draw=print, reference=reference)
