@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
 from lecnotes import files
 from lecnotes.figures.assets import bundle
@@ -73,7 +74,17 @@ def _write_pages(app: Sphinx, page: str, template: str, context: dict[str, Any],
         context["metatags"] = context.get("metatags", "") + link
 
 
+def _drop_removed(
+    app: Sphinx, env: BuildEnvironment, added: set[str], changed: set[str], removed: set[str]
+) -> list[str]:
+    for page in removed:
+        for old in Path(app.outdir, "embed", page).glob("*.html"):
+            old.unlink()
+    return []
+
+
 def connect(app: Sphinx) -> None:
     """Register with Sphinx."""
     app.connect("builder-inited", _add_script)
     app.connect("html-page-context", _write_pages)
+    app.connect("env-get-outdated", _drop_removed)

@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote
 
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 
 from lecnotes.files import write
 from lecnotes.site.plotly_choice import PAYLOAD
@@ -40,6 +41,15 @@ def _move(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any
     context["metatags"] += f'<meta name="ln-later" content="{escape(address)}">'
 
 
+def _drop_removed(
+    app: Sphinx, env: BuildEnvironment, added: set[str], changed: set[str], removed: set[str]
+) -> list[str]:
+    for page in removed:
+        Path(app.outdir, FOLDER, f"{page}.js").unlink(missing_ok=True)
+    return []
+
+
 def connect(app: Sphinx) -> None:
     """Register with Sphinx."""
     app.connect("html-page-context", _move, priority=600)  # after plotly_choice has read them all
+    app.connect("env-get-outdated", _drop_removed)

@@ -71,12 +71,14 @@ export class Filling {
    * @param {import("./player.js").Player} player
    * @param {HTMLElement} room The figure's parent, of class ln-room.
    * @param {boolean} enlarge
+   * @param {{width: number, height: number}} [sheet] The size from which it is enlarged.
    */
-  constructor({ view, figure }, room, enlarge) {
+  constructor({ view, figure }, room, enlarge, sheet = SHEET) {
     this.view = view;
     this.figure = figure;
     this.room = room;
     this.enlarge = enlarge;
+    this.sheet = sheet;
     this.resizes = new ResizeObserver(() => requestAnimationFrame(this.update));
     for (const element of [room, view.element]) this.resizes.observe(element);
     view.watchers.add(this.update);
@@ -105,7 +107,7 @@ export class Filling {
   /** The largest lettering that leaves the panels comfortable, and the best number of columns for it. */
   #plan() {
     const { clientWidth, clientHeight, style } = this.room;
-    const most = this.enlarge ? Math.min(clientWidth / SHEET.width, clientHeight / SHEET.height) : 1;
+    const most = this.enlarge ? Math.min(clientWidth / this.sheet.width, clientHeight / this.sheet.height) : 1;
     for (const share of [1, 0.9, 0.8]) {
       const scale = Math.max(1, share * most);
       style.setProperty("--ln-scale", `${scale}`);

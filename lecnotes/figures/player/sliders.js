@@ -96,7 +96,8 @@ function followInput(input, { move, settle }) {
   /** @type {{x: number, y: number, does: "tap" | "slide" | "scroll"} | undefined} */
   let finger;
   function moveTo(/** @type {PointerEvent} */ { clientX }) {
-    const { left, width } = input.getBoundingClientRect(), share = (clientX - left - THUMB / 2) / (width - THUMB);
+    const { left, width } = input.getBoundingClientRect(), thumb = THUMB * width / input.offsetWidth; // if enlarged
+    const share = (clientX - left - thumb / 2) / (width - thumb);
     const i = Math.round(Math.max(0, Math.min(1, share)) * Number(input.max));
     if (i !== Number(input.defaultValue)) move(i);
   }

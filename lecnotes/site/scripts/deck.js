@@ -1,0 +1,65 @@
+// A chapter's slides: reveal.js turns them, and each figure fills its own.
+import { offerCode } from "./figures.js";
+import { fitMaths } from "./maths.js";
+
+/** The size at which a figure is laid out. It is lower than a full screen's, since a slide has words as well. */
+const SHEET = { width: 640, height: 400 };
+/** @type {Record<string, "next" | "prev">} */
+const TURNS = { PageDown: "next", ArrowRight: "next", " ": "next", PageUp: "prev", ArrowLeft: "prev" };
+/** @type {Record<string, number>} */
+const STEPS = { ArrowUp: 1, ArrowDown: -1 };
+
+const { Reveal, RevealNotes, lecnotes } = /** @type {any} */ (globalThis);
+
+/**
+ * Moves the first slider or choice of the slide's figure, and says whether there is one.
+ * @param {number} step
+ */
+function nudge(step) {
+  const player = lecnotes.players.get(Reveal.getCurrentSlide().querySelector(".ln-figure"));
+  const controls = player?.spec.controls ?? [];
+  const first = (/** @type {string} */ wanted) => controls.findIndex((/** @type {any} */ { kind }) => kind === wanted);
+  const k = [first("slider"), first("choice")].find((index) => index >= 0);
+  if (k === undefined) return false;
+  player.move(k, Math.max(0, Math.min(controls[k].texts.length - 1, player.position[k] + step)));
+  player.onsettle();
+  return true;
+}
+
+/**
+ * A control keeps the keys only if Tab led to it, and never Page Down or Page Up. So after a drag, a clicker still
+ * turns the slide, whichever keys it sends.
+ */
+function shareKeys() {
+  let tabbed = false;
+  addEventListener("pointerdown", () => tabbed = false, true);
+  addEventListener("keydown", (event) => {
+    const { key } = event, focus = /** @type {HTMLElement} */ (document.activeElement);
+    const held = focus.closest(".slides, .ln-below");
+    tabbed ||= key === "Tab";
+    if (key === "Tab" || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) return;
+    if (held && tabbed && !/^(Page|Escape)/.test(key)) return;
+    if (held) focus.blur();
+    if (held && key in TURNS) Reveal[TURNS[key]]();
+    else if (!(held && key === "Escape") && !(key in STEPS && !Reveal.isOverview() && nudge(STEPS[key]))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }, true);
+}
+
+addEventListener("DOMContentLoaded", async () => {
+  shareKeys();
+  await Reveal.initialize({
+    // deck.css sizes the slides, so reveal.js scales nothing.
+    ...{ width: "100%", height: "100%", margin: 0, minScale: 1, maxScale: 1, center: false },
+    ...{ viewDistance: 1000, mobileViewDistance: 1000, scrollActivationWidth: 0 },
+    ...{ hash: true, slideNumber: "c/t", controls: false, transition: "none" },
+    keyboardCondition: () => !document.activeElement?.closest(".slides, .ln-below"),
+    plugins: [RevealNotes],
+  });
+  for (const player of lecnotes.players.values()) {
+    offerCode(player);
+    new lecnotes.Filling(player, player.figure.parentElement, true, SHEET).update();
+  }
+  fitMaths();
+});

@@ -1,7 +1,0 @@
-"""To be written."""
-
-from sphinx.application import Sphinx
-
-
-def connect(app: Sphinx) -> None:
-    """Register with Sphinx."""
