@@ -45,21 +45,23 @@ _ON_SITE: Makers = {
 }
 
 
-def _under(env: BuildEnvironment, page: str, number: str = "") -> Iterator[tuple[str, str, int]]:
-    """Each page below ``page``, with the number that Sphinx will give it, and its part."""
+def _under(env: BuildEnvironment, page: str) -> Iterator[tuple[str, str, int]]:
+    """Each page below ``page``, with the number that Sphinx will give it, and its part.
+
+    A nested page is counted among its parent's headings, which are yet to be read, so it has none.
+    """
     count = 0
     for part, tree in enumerate(env.config.external_site_map[page].subtrees):
-        is_numbered = bool(tree.numbered or number)
-        count *= bool(number) or "sphinx_multitoc_numbering" in env.config.extensions
+        if "sphinx_multitoc_numbering" not in env.config.extensions:
+            count = 0
         for item in tree.items:
             is_glob = isinstance(item, GlobItem)
             names = patfilter(sorted(env.found_docs), item) if is_glob else [item]
-            for name in (name for name in names if isinstance(name, str)):
-                count += is_numbered
-                own = f"{number}.{count}".lstrip(".") if is_numbered else ""
-                yield name_of(name), own, part
-                below = [] if is_glob else _under(env, name, own)
-                yield from ((inner, its_number, part) for inner, its_number, _ in below)
+            for name in (name for name in names if isinstance(name, str)):  # a URL is no page
+                count += bool(tree.numbered)
+                yield name_of(name), str(count) if tree.numbered else "", part
+                if not is_glob:
+                    yield from ((inner, "", part) for inner, *_ in _under(env, name))
 
 
 def _read_contents(app: Sphinx, env: BuildEnvironment) -> Contents:
