@@ -37,7 +37,8 @@ _top_row, _two_columns = np.repeat([1.0, 0.0, 0.0], 3), np.tile([0.0, 1.0, 1.0],
 
 def _draw_pixel(rng: Rng) -> Case:
     D, H = size(rng, 4, 8), size(rng)
-    return RBM(*normals(rng, (D, H), D, H)), bits(rng, D), size(rng, 0, D - 1)
+    W, a, b = normals(rng, (D, H), D, H)
+    return RBM(W, a, b), bits(rng, D), size(rng, 0, D - 1)
 
 
 check_pixel = Checker(

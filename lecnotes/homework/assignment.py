@@ -10,7 +10,6 @@ from lecnotes.edition import Edition
 from lecnotes.homework import hidden, stored
 from lecnotes.homework.coding import NUMPY, Coding, coding, tools
 from lecnotes.homework.finding import Choice, Exercise
-from lecnotes.homework.needs import Computed
 from lecnotes.homework.questions import asked, chapter, detached, question, with_pictures
 from lecnotes.notebooks import METADATA, Cell, Notebook, new_cell, source
 from lecnotes.reference.markdown import plain
@@ -39,8 +38,8 @@ from lecnotes.homework.checks import mark
 mark("{name}", "{key}", {function})
 ### END HIDDEN TESTS"""
 _IN_THE_CHAPTER = """\
-To try this out you need the variables of {chapter}. Run that chapter's notebook, and work at its
-end. Then copy any code that you wrote into your answer, with what you found."""
+To try this out, run the notebook of {chapter}, and work at its end. Then copy any code that you
+wrote into your answer, with what you found."""
 _IN_WORDS = "Give the rest of your answer in words."
 _SCRATCH = "# Work here, and say below what you found."
 _ASKS_FOR_WORDS = re.compile(r"[?？]|\b(?:[Ss]how that|[Ee]xplain|[Pp]rove)\b")
@@ -128,16 +127,10 @@ class Assignment:
         words = self._words(exercise, key, choice.points + (choice.for_words or 0), code=True)
         if not exercise.code:
             return [words], "", "by hand"
-        try:
-            given = f"{tools(exercise)}\n\n{_SCRATCH}".strip()
-        except Computed as variable:
-            if not exercise.source.page:
-                raise ValueError(
-                    f"it needs {variable}, which its notebook computes in another cell. "
-                    "Compute it in a cell under the exercise's heading"
-                ) from None
+        if exercise.source.page:
             note = _IN_THE_CHAPTER.format(chapter=chapter(exercise.source, self.edition))
             return [words], note, "by hand; students work in the chapter's notebook"
+        given = f"{tools(exercise)}\n\n{_SCRATCH}".strip()
         return [new_cell("code", given, f"{key}-code"), words], "", "by hand"
 
     def _coding(self, choice: Choice, key: str) -> tuple[list[Cell], str, str]:

@@ -6,7 +6,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, redirect_stdout, suppress
+from contextlib import chdir, contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ import numpy as np
 
 from lecnotes.capsule import globals_used
 from lecnotes.homework.finding import Exercise
-from lecnotes.homework.needs import Computed, Statement, joined, needed
+from lecnotes.homework.needs import Statement, joined, needed
 from lecnotes.homework.questions import asked
 from lecnotes.notebooks import source
 from lecnotes.teaching.exercises import Checker, Function
@@ -38,19 +38,26 @@ def _so_far(exercise: Exercise, *, solutions: bool) -> list[Statement]:
     return [line for line in code if solutions or not line.is_solution]
 
 
-def _mentioned(exercise: Exercise, but: set[str]) -> list[Statement]:
-    """The imports, helpers and constants that the question names in its code."""
-    code, spans = _so_far(exercise, solutions=False), re.findall(r"`([^`]+)`", asked(exercise))
+def _shown(exercise: Exercise) -> list[Statement]:
+    """The code under its heading, less solutions, and all that makes or calls any checker."""
+    code = [line for line in exercise.source.code if not line.is_solution]
+    checks = {name for other in exercise.source.exercises for name in globals_used(other.check[0])}
+    makers = [line for line in code if "Checker" in line.uses or line.binds & checks]
+    checks |= {name for line in makers for name in line.binds} | {"Checker"}
+    secret = needed(checks, code, range(len(exercise.source.cells)))
+    own = (line for line in code if line.place in exercise.places and line not in secret)
+    return [line for line in own if not (line.is_import or line.uses & checks)]
+
+
+def _given(exercise: Exercise, shown: list[Statement], used: set[str]) -> list[Statement]:
+    """``shown`` and what it needs, with whatever the question names that the solution ``used``."""
+    texts = re.findall(r"`([^`]+)`", asked(exercise)) + [line.text for line in shown]
+    named = {name for text in texts for name in re.findall(r"(?<![\w.])[^\W\d]\w*", text)}
     stubs = {other.check[1] for other in exercise.source.exercises}
-    names = {name for span in spans for name in re.findall(r"(?<![\w.])[^\W\d]\w*", span)}
-    found: list[Statement] = []
-    for name in names - but - stubs:
-        with suppress(Computed):
-            makers = needed([name], code, exercise.places)
-            is_constant = name.isupper() and len(name) > 1  # as opposed to a symbol, such as W
-            if makers and (makers[-1].is_import or makers[-1].function or is_constant):
-                found += makers
-    return found
+    named -= stubs | set(globals_used(exercise.check[0]))
+    names = {name for line in shown for name in line.uses} | (named & used)
+    wanted = needed(names, _so_far(exercise, solutions=False), exercise.places)
+    return _in_order(shown + wanted, exercise)
 
 
 def _in_order(wanted: list[Statement], exercise: Exercise) -> list[Statement]:
@@ -60,15 +67,11 @@ def _in_order(wanted: list[Statement], exercise: Exercise) -> list[Statement]:
 def tools(exercise: Exercise) -> str:
     """The code with which students start a written exercise that calls for an experiment.
 
-    It raises ``Computed`` if the solution works with its notebook's variables.
+    It raises if the solution works with its notebook's variables.
     """
-    code = _so_far(exercise, solutions=True)
-    for line in (line for line in exercise.code if line.is_solution):
-        needed(line.uses, code if line.function else code[: code.index(line)], exercise.places)
-    shown = [line for line in exercise.code if not line.is_solution]
-    uses = {name for line in shown for name in line.uses}
-    given = needed(uses, _so_far(exercise, solutions=False), exercise.places)
-    return joined(_in_order([*shown, *given, *_mentioned(exercise, set())], exercise))
+    used = {name for line in exercise.code if line.is_solution for name in line.uses}
+    needed(used, _so_far(exercise, solutions=True), exercise.places)
+    return joined(_given(exercise, _shown(exercise), used))
 
 
 @contextmanager
@@ -129,8 +132,8 @@ def _filled(stub: Statement, solution: Statement, helpers: list[Statement]) -> s
     return "\n".join(lines)
 
 
-def _answer(exercise: Exercise, secret: list[Statement]) -> str:
-    """What students are given, around the model answer. None of ``secret`` is given unasked."""
+def _answer(exercise: Exercise) -> str:
+    """What students are given, around the model answer."""
     check, name = exercise.check
     stub = [line for line in exercise.code if line.function == name and not line.is_solution][-1]
     solved = [line for line in exercise.code if line.is_solution]
@@ -140,14 +143,7 @@ def _answer(exercise: Exercise, secret: list[Statement]) -> str:
     if not solution:
         raise ValueError(f"no cell tagged solution defines {name}_solution")
 
-    checker = set(globals_used(check))
-    shown = [line for line in exercise.code if not (line.is_solution or line in secret)]
-    shown = [line for line in shown if line is stub or not (line.is_import or line.uses & checker)]
-    uses = {used for line in shown for used in line.uses}
-    given = needed(uses, _so_far(exercise, solutions=False), exercise.places)
-    arguments = {n.arg for n in ast.walk(stub.node) if isinstance(n, ast.arg)}
-    given = _in_order([stub, *shown, *given, *_mentioned(exercise, arguments | checker)], exercise)
-
+    given = _given(exercise, [stub, *_shown(exercise)], solution.uses)
     code = _so_far(exercise, solutions=True)
     own = [*exercise.places, *(line.place for line in code if line.is_solution)]
     helpers = [line for line in needed(solution.uses, code, own) if line not in [*given, solution]]
@@ -167,14 +163,7 @@ def coding(exercise: Exercise) -> Coding:
     check, name = exercise.check
     if len(exercise.stub_places) > 1 or not name:
         raise ValueError("it needs one cell tagged exercise, which defines a function")
-    try:
-        secret = _checker_code(exercise)
-        answer = _answer(exercise, secret)
-    except Computed as variable:
-        raise ValueError(
-            f"it needs {variable}, which its notebook computes in another cell. "
-            "Make that an argument of the function, or compute it in the exercise's own cell"
-        ) from None
+    secret, answer = _checker_code(exercise), _answer(exercise)
     with _beside(exercise.source.path.parent):
         checker = _value(check, joined(secret), "its checker") if check else None
     if check and not isinstance(checker, Checker):

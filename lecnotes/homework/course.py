@@ -13,6 +13,7 @@ from lecnotes.homework import stored
 from lecnotes.homework.assignment import Assignment
 
 CONFIG = "nbgrader_config.py"
+_TIMEOUT = 120
 _SPARE_SECONDS = 10
 """What a cell may need beyond its own time, for a new kernel and the earlier cells."""
 _NEW_CONFIG = """\
@@ -21,7 +22,7 @@ c = get_config()
 c.CourseDirectory.course_id = {course_id!r}
 
 # Assignments stop their own slow cells, so this is only a last resort.
-c.Execute.timeout = 600
+c.Execute.timeout = {timeout}
 
 # To release and collect, name a folder that you and your students can all write to.
 # c.Exchange.root = "/srv/nbgrader/exchange"
@@ -36,7 +37,7 @@ class Course:
     def config(self) -> Config:
         path = self.folder / CONFIG
         if not path.is_file():
-            return Config({"Execute": {"timeout": 600}})
+            return Config({"Execute": {"timeout": _TIMEOUT}})
         try:
             return PyFileConfigLoader(CONFIG, str(self.folder)).load_config()
         except Exception as error:
@@ -74,7 +75,10 @@ class Course:
         notebook = self.notebook(assignment.name)
         if not (self.folder / CONFIG).exists():
             course_id = re.sub(r"[^\w-]+", "-", self.folder.resolve().name)
-            files.write(self.folder / CONFIG, _NEW_CONFIG.format(course_id=course_id).encode())
+            files.write(
+                self.folder / CONFIG,
+                _NEW_CONFIG.format(course_id=course_id, timeout=_TIMEOUT).encode(),
+            )
         secret = {"seed": assignment.seed, "cases": assignment.hidden_cases}
         files.write(self.hidden(assignment.name), stored.dumps(secret))
         self.hidden(assignment.name).chmod(0o640)

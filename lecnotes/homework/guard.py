@@ -149,7 +149,7 @@ class Guard:
 
 def take_over(seconds: float, failure: type[Exception]) -> None:
     """Send each later cell of this notebook to a guarded kernel, which repeats the earlier ones."""
-    shell = get_ipython()
+    shell: Any = get_ipython()
     if _INSIDE in os.environ or "_guarded" in shell.user_ns:
         return
     shell.user_ns["_guarded"] = Guard(seconds, failure, shell.history_manager.input_hist_raw[1:])

@@ -17,10 +17,6 @@ DEFINITIONS = ast.FunctionDef, ast.ClassDef
 _SCOPES = *DEFINITIONS, ast.Lambda, ast.comprehension
 
 
-class Computed(ValueError):
-    """Some code needs a variable that only a run of its notebook can give."""
-
-
 def _root(node: ast.AST) -> str:
     """The variable of which ``a.b[c]`` is a part."""
     while isinstance(node, ast.Attribute | ast.Subscript):
@@ -134,7 +130,10 @@ def needed(names: Iterable[str], code: list[Statement], own: Container[int]) -> 
             makers = [i for i in makers if code[i].is_import]  # plt.show() does not change plt
         for i in (i for i in makers if i >= last and i not in found):
             if code[i].place not in own and not code[i].is_plain:
-                raise Computed(name)
+                raise ValueError(
+                    f"it needs {name}, which its notebook computes in another cell. "
+                    "Compute that under the exercise's heading, or make it an argument"
+                )
             found.add(i)
             # A function looks its names up when it is called.
             wanted += [(used, end if code[i].function else i) for used in sorted(code[i].uses)]

@@ -61,7 +61,7 @@ def test_points_order_equations_and_helpers(assign):
     assert r"\tag{3}" in made["q2"]["source"]
     assert "import convolve" in released()
     assert "torch" not in released()
-    assert "Run that chapter's notebook" in made["q4"]["source"]
+    assert "run the notebook of" in made["q4"]["source"]
 
 
 def test_a_seed_is_fresh_and_repeats_the_cases(assign):
@@ -143,6 +143,18 @@ def test_a_solutions_own_helpers_stay_inside_it(assign, write_notebook):
     assert assign("hw", "a.ipynb", "--course", "c")[0] == 0
     assert "return mine(x)" in cells()["q1-code"]["source"]
     assert "times" not in released()
+
+
+def test_a_written_exercise_gets_its_data_but_not_the_next_ones_checker(assign, write_notebook):
+    written = ("markdown", "### 2. Sum\n\nWhat is the sum of `data`?")
+    data = ("code", "data = json.loads('[1, 2]')")
+    answer = ("markdown", "It is three.", "solution"), ("code", "print(sum(data))", "solution")
+    given = TOP, IMPORTS, written, data, *answer, checker(), QUESTION, STUB, SOLUTION
+    write_notebook(Path("a.ipynb"), *given)
+    assert assign("hw", "a.ipynb", "--course", "c")[0] == 0
+    assert cells()["q1-code"]["source"].startswith("import json\ndata = json")
+    assert "print(sum(data))" in cells()["q1-words"]["source"]
+    assert not re.search(r"secret|three|sum\(", released())
 
 
 def test_a_checker_that_cannot_draw_is_marked_by_hand(assign, write_notebook):
