@@ -11,7 +11,7 @@ from lecnotes.site.folds import blocks_by_cell
 
 # Jupyter's slide types. A cell with none, or with "-", leaves the choice to the build.
 _ROLES = {"slide": "slide", "subslide": "slide", "fragment": "fragment"}
-_ROLES |= {"notes": "notes", "skip": "skip", "-": "auto", "": "auto"}
+_ROLES |= {"notes": "notes", "skip": "skip", "-": "auto"}
 _UNSHOWN_SECTIONS = {"exercises", "sources"}
 _CLAIM = re.compile(r'class="ln-claim"[^>]* data-verdict="(\w+)"><(summary|p)>(.*?)</\2>', re.S)
 
@@ -37,7 +37,7 @@ class Block:
 
 
 def _role(cell: Cell) -> str:
-    kind = str(cell["metadata"].get("slideshow", {}).get("slide_type", ""))
+    kind = str(cell["metadata"].get("slideshow", {}).get("slide_type") or "-")
     if kind not in _ROLES:
         raise ValueError(f"a cell's slide type is {kind!r}, and not one of {', '.join(_ROLES)}")
     role, own = _ROLES[kind], set(tags(cell))
