@@ -40,8 +40,10 @@ function shareKeys() {
     if (key === "Tab" || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) return;
     if (held && tabbed && !/^(Page|Escape)/.test(key)) return;
     if (held) focus.blur();
-    if (held && key in TURNS) Reveal[TURNS[key]]();
-    else if (!(held && key === "Escape") && !(key in STEPS && !Reveal.isOverview() && nudge(STEPS[key]))) return;
+    const turns = held && key in TURNS, releases = held && tabbed && key === "Escape";
+    const nudged = key in STEPS && !Reveal.isOverview() && nudge(STEPS[key]);
+    if (turns) Reveal[TURNS[key]]();
+    if (!(turns || releases || nudged)) return; // the key is reveal.js's
     event.preventDefault();
     event.stopPropagation();
   }, true);
