@@ -11,13 +11,13 @@ _HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 
 
-def _heading_like(heading: Tag, name: str, kind: str = "") -> Tag:
-    return element(name, kind, *copy(heading).contents)  # type: ignore[arg-type]
+def _heading_like(heading: Tag, name: str) -> Tag:
+    return element(name, "", *copy(heading).contents)
 
 
 def _take_answer(prompt: Tag) -> list[Tag]:
     """Leave a lettered list, and give each option with its feedback, the right one first."""
-    right, wrong = [], []
+    lines: list[Tag] = []
     for letter, label in zip(_LETTERS, prompt.select("label:has(> input)"), strict=False):
         choice, words = label.select("input")[0], label.select("input + span")[0]
         label.replace_with(element("span", "ln-letter", f"({letter})"), words)
@@ -26,8 +26,8 @@ def _take_answer(prompt: Tag) -> list[Tag]:
         option = element("strong" if is_right else "em", "", f"({letter}) ", copy(words))
         line = element("p", "ln-option", sign, option, " — ", str(choice["data-feedback"]))
         line["data-verdict"] = "passed" if is_right else "failed"
-        (right if is_right else wrong).append(line)
-    return right + wrong
+        lines.insert(0 if is_right else len(lines), line)
+    return lines
 
 
 def _move(question: Tag, anchors: Anchors, words: dict[str, str]) -> Tag:
@@ -41,7 +41,7 @@ def _move(question: Tag, anchors: Anchors, words: dict[str, str]) -> Tag:
     title = _heading_like(exercise, "h3")
     title.append(anchors.page_of(exercise, words["to_exercise"]))
     question.replace_with(element("p", "ln-onward", anchors.page_of(title, words["to_solution"])))
-    return element("div", "ln-answer", title, *question.contents)  # type: ignore[arg-type]
+    return element("div", "ln-answer", title, *question.contents)
 
 
 def move_to_back(chapters: list[Chapter], anchors: Anchors, words: dict[str, str]) -> list[Chapter]:

@@ -37,9 +37,11 @@ def bind(
     def mark(title: str, entry: Entry, parent: IndirectObject | None, is_open: bool) -> Any:
         at = Fit.xyz(top=book.places[entry.anchor].top)
         page = book.folios[entry.anchor] - 1
-        return writer.add_outline_item(title, page, parent, fit=at, is_open=is_open)
+        return writer.add_outline_item(
+            title=title, page_number=page, parent=parent, fit=at, is_open=is_open
+        )
 
-    writer.add_outline_item(contents, 1)
+    writer.add_outline_item(title=contents, page_number=1)
     for title, chapters in parts:
         part = mark(title, chapters[0], None, is_open=True) if title else None
         for chapter in chapters:

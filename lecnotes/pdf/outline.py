@@ -50,9 +50,11 @@ def outline(chapters: list[Chapter], anchors: Anchors) -> Parts:
     return [(part, list(map(entry, own))) for part, own in groupby(chapters, lambda c: c.part)]
 
 
-def running_heads(parts: Parts, folios: dict[str, int], pages: int) -> list[tuple[str, str]]:
+def running_heads(
+    parts: Parts, folios: dict[str, int], pages: int, contents: str
+) -> list[tuple[str, str]]:
     """Each page's chapter and its latest section. A page that opens a chapter has neither."""
-    heads = [("", "")] * pages
+    heads = [("", "")] * 2 + [(contents, "")] * (pages - 2)
     for chapter in (chapter for _, chapters in parts for chapter in chapters):
         opening = folios[chapter.anchor]
         heads[opening - 1] = ("", "")

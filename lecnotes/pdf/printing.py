@@ -30,8 +30,9 @@ _FIT_TABLES = """() => {
   tables.forEach((table, k) => shares[k] < 1 && (table.style.zoom = shares[k]));
 }"""
 _NUMBER = """(folios) => {
-  for (const folio of document.querySelectorAll(".ln-folio")) folio.textContent = folios[folio.dataset.of];
-  document.body.style.visibility = "";
+  const places = document.querySelectorAll(".ln-folio");
+  for (const place of places) place.textContent = folios[place.dataset.of];
+  document.body.classList.remove("ln-draft");
 }"""
 
 
@@ -65,8 +66,7 @@ def _print(tab: Page) -> Printed:
 
 
 def _print_numbered(tab: Page) -> Printed:
-    """A first print, with no ink, finds the pages. Their numbers might then move something."""
-    tab.evaluate("document.body.style.visibility = 'hidden'")
+    """A draft finds the pages. Their numbers might then move something."""
     folios = _print(tab).folios
     for _ in range(4):
         tab.evaluate(_NUMBER, folios)
@@ -81,7 +81,7 @@ def _make(browser: Browser, site: Path, paper: Paper, solutions: bool) -> tuple[
     book, anchors = built.description(site), Anchors()
     words, address = _words(book["language"]), book["address"] * is_public(book["address"])
     tab = browser.new_page(viewport={"width": paper.pixels, "height": _FIGURE_ROOM})
-    tab.set_default_timeout(120_000)
+    tab.set_default_timeout(60_000)
     tab.emulate_media(media="print")
     chapters = _read(tab, site, book)
     if chapters[0].heading.text == book["title"]:  # the title page has just said that
@@ -100,7 +100,7 @@ def _make(browser: Browser, site: Path, paper: Paper, solutions: bool) -> tuple[
     _show(tab, "book.html", context)
     tab.evaluate(_FIT_TABLES)
     printed = _print_numbered(tab)
-    heads = running_heads(parts, printed.folios, printed.pages)
+    heads = running_heads(parts, printed.folios, printed.pages, words["contents"])
     _show(tab, "heads.html", context | {"heads": heads})
     return bind(printed, _print(tab), parts, book, words["contents"]), printed.pages
 
