@@ -43,7 +43,8 @@ class Edition:
     @cached_property
     def pages(self) -> dict[str, Path]:
         """Each page's file, relative to ``root``, by its name and in the order of the contents."""
-        names = self._listed(_read_yaml(self.root / "_toc.yml"))
+        if not (names := list(self._listed(_read_yaml(self.root / "_toc.yml")))):
+            raise ValueError(f"{self.root / '_toc.yml'} lists no pages.")
         return {path.with_suffix("").as_posix(): path for path in map(self._file, names)}
 
     @cached_property

@@ -12,7 +12,6 @@ from lecnotes.reference.contents import Contents
 from lecnotes.reference.following import followed
 from lecnotes.reference.pages import filled
 from lecnotes.solutions import folded, read_unfolded, without_solutions
-from lecnotes.sources import TOC
 from lecnotes.sources.needs import with_needs
 
 
@@ -29,8 +28,6 @@ class Form:
 
 def contents(edition: Edition, form: Form) -> dict[Path, bytes]:
     """Each file's content, by its name in the copy."""
-    if not edition.pages:
-        raise ValueError(f"{edition.root / TOC} lists no pages.")
     return with_needs(edition.root, page_contents(edition, form), edition.config)
 
 

@@ -1,6 +1,7 @@
 """Tells ``lecnotes pdf`` what the site holds and came from, and links the PDF if there is one."""
 
 import json
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,8 @@ def _sources(app: Sphinx) -> dict[str, str]:
         paths |= {Path(env.doc2path(page)), *(root / name for name in env.dependencies[page])}
         for used in Path(build, "outputs", page).glob("*.used"):  # see execution.py
             paths |= set(map(Path, json.loads(used.read_bytes())))
-    inside = (path for path in paths if path.is_relative_to(root) and path.is_file())
+    # Code may ask about a name that is too long to be a file's, at which Path.is_file raises.
+    inside = (path for path in paths if path.is_relative_to(root) and os.path.isfile(path))  # noqa: PTH113
     names = sorted(path.relative_to(root) for path in inside)
     return {
         name.as_posix(): fingerprint(root / name)
@@ -65,7 +67,10 @@ class _Printing:
             return []
         pdf, record = Path(app.outdir, PDF), Path(app.doctreedir, RECORD)
         book = _describe(app)
-        outputs = {page: env.metadata[page].get("made_from") for page in sorted(env.found_docs)}
+        outputs = {
+            page: [env.metadata[page].get(stamp) for stamp in ("made_from", "fitted")]
+            for page in sorted(env.found_docs)
+        }
         made = {"version": VERSION, "book": book, "outputs": outputs, "sources": _sources(app)}
         self.record = json.dumps(made).encode()
         if not record.exists() or record.read_bytes() != self.record:

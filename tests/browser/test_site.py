@@ -44,7 +44,15 @@ def test_no_link_is_broken_and_no_page_is_heavy():
 
 def test_only_the_book_is_published():
     pages = {path.relative_to(SITE).parts[0] for path in SITE.rglob("*.html")}
-    assert pages <= {"book", "embed", "_static", "index.html", "genindex.html", "search.html"}
+    assert pages <= {
+        "book",
+        "embed",
+        "slides",
+        "_static",
+        "index.html",
+        "genindex.html",
+        "search.html",
+    }
 
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
