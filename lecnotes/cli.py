@@ -12,6 +12,7 @@ from lecnotes.copying import command as copy
 from lecnotes.experiments import find, names, recorded, records
 from lecnotes.homework import command as assign
 from lecnotes.pdf import command as pdf
+from lecnotes.translating import command as translate
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -69,6 +70,10 @@ def _parser() -> argparse.ArgumentParser:
     preview = commands.add_parser("preview", help="for authors: run and build one chapter alone")
     preview.set_defaults(action=_preview)
     preview.add_argument("chapter", type=Path, metavar="NOTEBOOK")
+
+    translate.define(
+        commands.add_parser("translate", help="for translators: list what is outdated")
+    )
 
     tidy = commands.add_parser(
         "tidy",
