@@ -73,12 +73,13 @@ def _entries(body: list[ast.stmt], only: str = "", owner: str = "") -> Iterator[
     for node, after in zip(body, [*body[1:], None], strict=True):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             name, words = node.name, ast.get_docstring(node)
-        elif isinstance(node, ast.Assign) and isinstance(after, ast.Expr):
-            name, words = ast.unparse(node.targets[0]), ast.get_docstring(ast.Module([after], []))
+        elif isinstance(node, ast.Assign | ast.AnnAssign) and isinstance(after, ast.Expr):
+            name = ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target)
+            words = ast.get_docstring(ast.Module([after], []))
         else:
             continue
         if words and not name.startswith("_") and only in ("", name):
-            arguments = "" if isinstance(node, ast.Assign) else _signature(node)
+            arguments = _signature(node) if isinstance(node, ast.FunctionDef | ast.ClassDef) else ""
             yield f"**`{owner}{name}{arguments}`**\n\n{from_docstring(words)}"
             if isinstance(node, ast.ClassDef):
                 yield from _entries(node.body, owner=f"{name}.")

@@ -1,8 +1,16 @@
-"""To be written."""
+"""The messages of the API page: its headings, and each paragraph of the docstrings."""
 
-from lecnotes.translating.extraction import Found
+import re
+
+from lecnotes.reference.api import api
+from lecnotes.reference.markdown import plain
+from lecnotes.sources import PACKAGE
+from lecnotes.translating.extraction import Found, in_markdown
 
 
 def messages() -> Found:
-    """Each message, with a note for the translator."""
-    yield from ()
+    """Each message, as the page has it in Markdown. Examples are code, and are left out."""
+    yield from in_markdown(api([]))
+    colours = (PACKAGE / "figures" / "style.py").read_text("utf-8")
+    for comment in re.findall(r"(?m)#: (.+)", colours):  # which autodoc takes for a docstring
+        yield from in_markdown(plain(comment))
