@@ -9,6 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from lecnotes.capsule import Capsule, from_bytes
+from lecnotes.language import worded
+from lecnotes.language.travelling import speak_as
 
 MAX_OUTPUT = 10_000
 """The most characters of printed output that are kept."""
@@ -22,7 +24,8 @@ class _Capped(io.StringIO):
     def write(self, text: str) -> int:
         room = MAX_OUTPUT - self.tell()
         if room >= 0:
-            super().write(text[:room] + "\n… (the rest is left out)" * (len(text) > room))
+            cut = "\n" + worded("… (the rest is left out)") if len(text) > room else ""
+            super().write(text[:room] + cut)
         return len(text)
 
 
@@ -40,7 +43,7 @@ def _define(capsule: Capsule, source: str) -> Callable[..., Any]:
     names = capsule.names()
     exec(compile(source, _FILE, "exec"), names)
     if not callable(names.get(capsule.name)):
-        raise NameError(f"The code must define a function called {capsule.name}.")
+        raise NameError(worded("The code must define a function called %1.", capsule.name))
     return names[capsule.name]
 
 
@@ -51,7 +54,9 @@ def _blame(error: BaseException) -> list[str]:
     words = str(error)
     if isinstance(error, SyntaxError) and error.filename == _FILE:
         numbers, words = [error.lineno], error.msg
-    lines = [f"Line {n}: {linecache.getline(_FILE, n).strip()}" for n in numbers[-1:] if n]
+    lines = [
+        worded("Line %1: %2", n, linecache.getline(_FILE, n).strip()) for n in numbers[-1:] if n
+    ]
     return [line[:1000] for line in (f"{type(error).__name__}: {words}", *lines)]
 
 
@@ -90,4 +95,5 @@ def answer(request: str) -> str:
     """Carry out ``{"job": "check" or "draw", …its arguments}``."""
     arguments = json.loads(request)
     jobs: dict[str, Callable[..., Any]] = {"check": check, "draw": draw}
+    speak_as(_capsules[arguments["key"]])
     return json.dumps(jobs[arguments.pop("job")](**arguments))

@@ -7,6 +7,7 @@ import numpy as np
 from lecnotes.data.inverse import FOREARM, SHOULDER, UPPER_ARM, hand
 from lecnotes.figures import GOLD, GREY, INK, PAPER, Point, figure, line, text, tint
 from lecnotes.figures.plots import Figure, Trace
+from lecnotes.language import translatable
 
 _NEAREST, _FARTHEST = np.hypot(UPPER_ARM, FOREARM), UPPER_ARM + FOREARM
 # From the wrist round both fingers, as complex numbers. The forearm lies along the real axis.
@@ -51,7 +52,7 @@ def _shape(
 def cup_to_drag(start: Any = (0.62, 0.58)) -> Point:
     """A handle that stays within the arm's reach, so that its figure can be precomputed."""
     places = _arcs(np.linspace(_NEAREST + 0.005, _FARTHEST - 0.005, 12), 100)
-    return Point("The cup", start, places=places.reshape(-1, 2).round(3))
+    return Point(translatable("The cup"), start, places=places.reshape(-1, 2).round(3))
 
 
 def robot_arm(pose: Any, name: str | None, color: str, share: float = 1.0) -> Trace:
@@ -72,6 +73,6 @@ def cup_scene(cup: Any, *arms: Trace, note: str = "") -> Figure:
         _shape(_BASE, GREY, GREY, (0, 0)),
         _shape(_CUP, GOLD, INK, cup, "above"),
     ]
-    label = text(0.12, 1.04, "within reach", GREY)
+    label = text(0.12, 1.04, translatable("within reach"), GREY)
     limits: Figure = {"xlim": (-0.11, 1.13), "ylim": (-0.09, 1.15), "equal": True}
     return figure(label, *arms, **limits, shapes=shapes, height=440, note=note, meta={"aspect": 1})

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 from lecnotes import files
 from lecnotes.experiments.experiment import Experiment, ExperimentError, find
 from lecnotes.experiments.rehearsal import alike, rehearse
+from lecnotes.language import translated, untranslated, worded
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -97,17 +98,28 @@ class Record:
             typeset(experiment.number(value))
             for value in (min(self.values), max(self.values), self.published)
         )
-        seeds = f"the mean of {len(self.runs)} seeds, which range from {low} to {high}"
-        doubt = "" if experiment.confirmed else "; we have it second-hand"
-        return (
-            f"> **Recorded result** (not computed on this page). {experiment.what}: "
-            f"**{typeset(experiment.quantity(self.mean))}**, "
-            f"{seeds if self.runs[1:] else 'from one seed'}. "
-            f"The published figure is {published} ({experiment.source}{doubt}), "
-            f"so ours is {experiment.verdict(self.mean)}. "
-            f"To repeat a run, which took {duration(self.cpu_seconds)} of processor time, "
-            f"use `lecnotes reproduce {experiment.name}`."
+        what, source = translated(experiment.what), translated(experiment.source)
+        ours = translated(typeset(experiment.quantity(self.mean)))
+        if self.runs[1:]:
+            result = worded(
+                "%1: **%2**, the mean of %3 seeds, which range from %4 to %5.",
+                *(what, ours, len(self.runs), low, high),
+            )
+        else:
+            result = worded("%1: **%2**, from one seed.", what, ours)
+        if not experiment.confirmed:
+            source = worded("%1; we have it second-hand", source)
+        return "> " + worded(
+            "**Recorded result** (not computed on this page). %1 The published figure is %2 (%3), "
+            "so ours is %4. To repeat a run, which took %5 of processor time, "
+            "use `lecnotes reproduce %6`.",
+            *(result, published, source, translated(experiment.verdict(self.mean))),
+            *(translated(duration(self.cpu_seconds)), experiment.name),
         )
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        shown, notes = self._repr_markdown_(), untranslated()
+        return {"text/markdown": shown}, {"lecnotes": notes} if notes else {}
 
 
 def typeset(figure: str) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from lecnotes.figures.plots import Figure, Trace, points
 from lecnotes.figures.values import as_array
+from lecnotes.language import translatable
 
 SLACK = 0.003
 """How far beyond a limit a value may lie, as a share of the axis: about a pixel."""
@@ -134,7 +135,7 @@ def with_cuts_marked(panel: Figure) -> Figure:
         points(
             [x for x, _ in edges.values()],
             [y for _, y in edges.values()],
-            "beyond the axes" if edges else None,
+            translatable("beyond the axes") if edges else None,
             size=9,
             symbol="triangle-up",
             marker={"angle": list(edges)},

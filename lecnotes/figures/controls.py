@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from lecnotes.language import speech, translated
 from lecnotes.numerals import numerals
 
 _TIMES = np.datetime64 | np.timedelta64
@@ -33,6 +34,8 @@ class Control:
     def spec(self) -> dict[str, Any]:
         """What the player needs in order to show the control."""
         fields = {name: getattr(self, name) for name in ("kind", "label", "texts", "start", "play")}
+        if speech():  # addresses and stored states keep the English texts
+            fields |= {"label": translated(self.label), "labels": list(map(translated, self.texts))}
         return fields | {"size": len(self.values)}
 
     def value(self, position: Any) -> Any:

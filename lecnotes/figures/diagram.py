@@ -16,6 +16,7 @@ import numpy as np
 from lecnotes.figures.plots import Figure, Trace, figure, heatmap, line, text
 from lecnotes.figures.style import BLUE, GOLD, GREEN, GREY, GREYS, INK, ORANGE, PINK, tint
 from lecnotes.figures.symbols import typeset
+from lecnotes.language import translated
 
 ROLES = {
     "input": GREY,
@@ -178,7 +179,8 @@ class Diagram:
         if align not in sides:
             raise ValueError(f"align is one of {', '.join(sides)}, not {align!r}.")
         if words:
-            self._labels[size, f"middle {sides[align]}"].append((complex(*at), typeset(words)))
+            shown = typeset(translated(words))
+            self._labels[size, f"middle {sides[align]}"].append((complex(*at), shown))
 
     def panel(self, title: str = "", *traces: Trace, note: str = "") -> Figure:
         """The drawing, for ``explore``. Any ``traces`` are drawn over it, in its coordinates."""

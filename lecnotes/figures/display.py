@@ -22,6 +22,8 @@ from lecnotes.figures.handles import Handle, check_panels
 from lecnotes.figures.link import Link
 from lecnotes.figures.packing import pack
 from lecnotes.figures.style import DARK, TEMPLATE
+from lecnotes.language import speech, translated, untranslated, worded
+from lecnotes.language.travelling import with_speech
 from lecnotes.output import script_json, show_html
 
 
@@ -50,6 +52,10 @@ def explore(draw: Callable[..., Any], description: str, /, **controls: Control) 
     start = grid.at(grid.start)
     check_panels(controls, start)
     spec = _spec(grid, start) | {"payload": payload or pack([start]), "whole": whole}
+    description = translated(description)
+    plain = worded("Figure: %1", description)
+    if place != "site" and (spoken := speech()):
+        spec["words"] = spoken.player_words
     if place == "lab":
         from lecnotes.figures.live import show_live
 
@@ -64,10 +70,10 @@ def explore(draw: Callable[..., Any], description: str, /, **controls: Control) 
         markup = _markup(spec | code, description)
         strays = [f"{spec['name']}: {fault}" for fault in grid.strays.values()]
         notes: dict[str, Any] = {"samples": samples, "capsules": files, "off_the_axes": strays}
-        show_html(markup, f"Figure: {description}", **notes)
+        show_html(markup, plain, **notes, **untranslated())
     else:
         scripts = _player(next(_once(), "")) if place == "script" else ""
-        show_html(_markup(spec, description) + scripts, f"Figure: {description}")
+        show_html(_markup(spec, description) + scripts, plain)
 
 
 def show(figures: Any, description: str) -> None:
@@ -92,7 +98,7 @@ def _code_for_the_page(grid: Grid) -> tuple[dict[str, Any], dict[str, str]]:
     if not any(isinstance(control, Handle) for control in grid.controls.values()):
         return {}, {}
     try:
-        capsule = seal(grid.draw, grid.controls)
+        capsule = with_speech(seal(grid.draw, grid.controls))
         address, files = capsule.as_file()
     except CannotTravel as error:
         if grid.size:

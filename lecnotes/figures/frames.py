@@ -4,6 +4,7 @@ from numbers import Real
 from typing import Any
 
 from lecnotes.figures.plots import Figure
+from lecnotes.language.phrasebook import width
 
 
 class Frames:
@@ -46,8 +47,8 @@ def _words(panel: Figure) -> dict[str, Any]:
 def _bulk(words: str | list[str]) -> int:
     """About how many letters they take up, with a line's break and a legend's keys."""
     if isinstance(words, str):
-        return len(words) + 30 * words.count("\n")
-    return sum(len(name) + 5 for name in words)
+        return width(words) + 30 * words.count("\n")
+    return sum(width(name) + 5 for name in words)
 
 
 def _shape(panel: Figure) -> dict[str, Any]:

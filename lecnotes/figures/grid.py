@@ -14,6 +14,7 @@ from lecnotes.figures.frames import Frames
 from lecnotes.figures.packing import pack, panels
 from lecnotes.figures.plots import Figure
 from lecnotes.figures.values import as_array
+from lecnotes.figures.wording import translated_panel
 
 MAX_STATES = 2000
 
@@ -58,7 +59,7 @@ class Grid:
             raise FigureError(f"The figure failed at {where()}. {reason}") from error
         for trace, fault in off_the_axes(drawn).items():
             self.strays.setdefault(trace, f"{trace}, at {where()}: {fault}")
-        drawn = [with_cuts_marked(panel) for panel in drawn]
+        drawn = [translated_panel(with_cuts_marked(panel)) for panel in drawn]
         self.frames.note(drawn)
         return drawn
 

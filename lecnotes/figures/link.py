@@ -6,6 +6,7 @@ from typing import Any
 
 from lecnotes.figures.grid import FigureError, Grid
 from lecnotes.figures.packing import pack
+from lecnotes.language import worded
 from lecnotes.output import script_json, show_html
 
 # A notebook that is opened again has none of our style sheets, and may be dark.
@@ -48,4 +49,5 @@ class Link:
             script = f"<script>{script}</script>"
         caption = f'<div class="mathjax_ignore">{html.escape(self.description)}</div>'
         markup = f'<div data-ln-still="{self.key}" style="{_CARD}">{picture}{caption}{script}</div>'
-        show_html(markup, f"Figure: {self.description}", name=self.key, update=bool(picture))
+        plain = worded("Figure: %1", self.description)
+        show_html(markup, plain, name=self.key, update=bool(picture))

@@ -1,18 +1,97 @@
-"""The language in which a chapter speaks. Its code stays as it is, and its outputs change."""
+"""The language in which a chapter speaks. Its code stays as it is, and its outputs change.
 
-from lecnotes.language.phrasebook import Phrasebook
+This module and the phrasebook need only the standard library, since they also run in the page.
+"""
 
-_spoken: list[tuple[str, Phrasebook]] = []
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from lecnotes.language.phrasebook import Phrasebook, filled
+from lecnotes.mode import is_static
+
+ENGLISH = "en"
+MARK = "ᴱᴺ "
+"""What stands before a plain text that the site shows in English for want of a translation."""
+
+
+class Speech(NamedTuple):
+    """A language, the phrases of one page in it, and the words of the figures' player."""
+
+    language: str
+    book: Phrasebook
+    player_words: dict[str, str]
+
+
+_speech: list[Speech] = []
 
 
 def speak(language: str, page: str) -> None:
-    """From now on, show captions, labels, claims and hints in ``language``, as ``page`` has them."""
+    """Show captions, labels, claims and hints in ``language`` from now on, as ``page`` has them.
+
+    ``page`` is a name such as ``book/combining/averaging``. Any other text stays as it is.
+    """
+    if language == ENGLISH:
+        _speech.clear()
+        return
     from lecnotes.language.catalogues import messages
 
-    english = language == "en"
-    _spoken[:] = [] if english else [(language, Phrasebook(messages(language, "package", page)))]
+    book = Phrasebook(messages(language, "package", page))
+    _speech[:] = [Speech(language, book, {} if is_static() else messages(language, "scripts"))]
+
+
+def speak_from(language: str, messages: Mapping[str, str]) -> None:
+    """Speak with these ``messages``, where there are no catalogues."""
+    _speech[:] = [] if language == ENGLISH else [Speech(language, Phrasebook(messages), {})]
+
+
+def speech() -> Speech | None:
+    """What is being spoken, unless that is English."""
+    return _speech[0] if _speech else None
 
 
 def translated(text: str) -> str:
-    """A plain text in the language that is spoken."""
-    return _spoken[0][1](text) if _spoken else text
+    """A chapter's plain text, in the language that is spoken."""
+    found = _speech[0].book.whole(text) if _speech else text
+    return _lacking(text) if found is None else found
+
+
+def worded(message: str, *values: object) -> str:
+    """One of the package's own sentences, with ``values`` in its gaps just as they are."""
+    found = _speech[0].book.messages.get(message) if _speech else message
+    return filled(found or _lacking(message), values)
+
+
+def translatable(text: str) -> str:
+    """Puts a text of the package in the catalogues. It is translated where it is shown."""
+    return text
+
+
+def translated_prose(markdown: str) -> str:
+    """A chapter's computed Markdown, in the language that is spoken."""
+    if not _speech:
+        return markdown
+    from lecnotes.language.passages import marked, with_passages
+
+    book = _speech[0].book
+
+    def passage(english: str) -> str:
+        found = book.outside_formulas(english)
+        return _lacking(english, marked) if found is None else found
+
+    return book.in_formulas(with_passages(markdown, passage))
+
+
+def untranslated() -> dict[str, list[str]]:
+    """A note for an output of the site, of the texts left in English since the last one."""
+    missing = _speech[0].book.missing if _speech else set()
+    note = {"untranslated": sorted(missing)} if missing and is_static() else {}
+    missing.clear()
+    return note
+
+
+def _lacking(english: str, mark: Callable[[str], str] = MARK.__add__) -> str:
+    """Away from the site, a text with no translation is most likely the reader's own."""
+    if not is_static():
+        return english
+    _speech[0].book.missing.add(english)
+    return mark(english)

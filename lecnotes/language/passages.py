@@ -16,6 +16,11 @@ def parser() -> MarkdownIt:
     return MarkdownIt().enable("table").use(dollarmath_plugin)
 
 
+def marked(english: str) -> str:
+    """A passage that has no current translation, in a form that any viewer of Markdown shows."""
+    return f'<span class="ln-untranslated" lang="en"><sup>EN</sup> {english}</span>'
+
+
 def _unwrapped(token: Token) -> str:
     """A passage is the same however its lines are broken."""
     return re.sub(r"(?<!\\)\n", " ", re.sub(r" *\n *", "\n", token.content))

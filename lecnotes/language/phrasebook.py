@@ -1,11 +1,15 @@
 """Finds the translation of a text, even one that an f-string has filled with numbers.
 
-Only the very words that a translator saw are matched, so no translation can be out of date.
+Only the very words that a translator saw are matched, so no translation can be out of date. A gap
+may hold numbers, or words that have a translation of their own, and nothing else.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+from unicodedata import east_asian_width
 
 GAP = re.compile(r"%([1-9]\d?)")
 """The place of a computed value in a message, counted from 1."""
@@ -14,6 +18,7 @@ IN_FORMULA = re.compile(r"(?<=\\text\{)[^{}]*(?=\})")
 """Words inside a formula, which are messages of their own."""
 
 _NOT_WORDS = re.compile(r"(`+).+?\1|\$[^$]+\$|\]\([^)]*\)|</?\w[^>]*>|&\w+;|\b(?:nan|inf)\b")
+_MID_WORD = re.compile(r"(?<=[A-Za-z])[A-Za-z]")
 _JOINTS = ("\n", " · ", "; ", ", ")
 _DEPTH = 3  # a label in a phrase in a list
 
@@ -23,22 +28,49 @@ def has_words(text: str) -> bool:
     return bool(re.search("[A-Za-z]{2}", _NOT_WORDS.sub(" ", text)))
 
 
-def _splits(text: str, fixed: Sequence[str]) -> Iterator[list[str]]:
-    """Each way to fill the gaps between the ``fixed`` parts so as to give ``text``."""
-    if not text.startswith(fixed[0]) or not text.endswith(fixed[-1]):
-        return
-    rest = text[len(fixed[0]) :]
-    if len(fixed) == 2:
-        if rest.endswith(fixed[1]):
-            yield [rest[: len(rest) - len(fixed[1])]]
-        return
-    for found in re.finditer(f"(?={re.escape(fixed[1])})", rest):
-        for others in _splits(rest[found.start() :], fixed[1:]):
-            yield [rest[: found.start()], *others]
+def width(text: str) -> int:
+    """How many letters' room it takes. A Chinese character takes that of two."""
+    return len(text) + (0 if text.isascii() else sum(east_asian_width(c) in "WF" for c in text))
 
 
-def _filled(template: str, values: Sequence[str]) -> str:
-    return GAP.sub(lambda gap: values[int(gap[1]) - 1], template)
+def filled(template: str, values: Sequence[object]) -> str:
+    """The message with its gaps filled."""
+    return GAP.sub(lambda gap: str(values[int(gap[1]) - 1]), template)
+
+
+class _Template(NamedTuple):
+    """``quoted`` says of each gap whether it lies in code, a formula or an address."""
+
+    fixed: list[str]
+    quoted: list[bool]
+    translation: str
+
+    @classmethod
+    def of(cls, english: str, translation: str) -> "_Template":
+        spans = [range(*found.span()) for found in _NOT_WORDS.finditer(english)]
+        quoted = [any(gap.start() in span for span in spans) for gap in GAP.finditer(english)]
+        return cls(GAP.split(english)[::2], quoted, translation)
+
+    def applied(self, text: str, translate: Callable[[str], str | None]) -> str | None:
+        """The translation of ``text``, if that is this message with values that have one."""
+
+        @cache
+        def values(gap: int, start: int) -> list[str] | None:
+            if gap == len(self.quoted):
+                return [] if start == len(text) else None
+            after, end = self.fixed[gap + 1], start - 1
+            while (end := text.find(after, end + 1)) >= 0:
+                cuts_a_word = _MID_WORD.match(text, start) or _MID_WORD.match(text, end)
+                if cuts_a_word or (rest := values(gap + 1, end + len(after))) is None:
+                    continue
+                value = text[start:end]
+                is_quoted = self.quoted[gap] and not re.search(r"[`$]|\]\(", value)
+                if (found := value if is_quoted else translate(value)) is not None:
+                    return [found, *rest]
+            return None
+
+        found = values(0, len(self.fixed[0]))
+        return None if found is None else filled(self.translation, found)
 
 
 class Phrasebook:
@@ -47,31 +79,39 @@ class Phrasebook:
     >>> book = Phrasebook({"%1 after %2 steps": "%2 步后的%1", "error": "误差"})
     >>> book("error after 12 steps")
     '12 步后的误差'
-    >>> book("loss"), book.missing
-    ('loss', {'loss'})
+    >>> book("loss after 12 steps"), book.missing
+    ('loss after 12 steps', {'loss after 12 steps'})
     """
 
     def __init__(self, messages: Mapping[str, str]) -> None:
-        self.messages = dict(messages)
+        self.messages = {
+            english: translation
+            for english, translation in messages.items()
+            if set(GAP.findall(english)) == set(GAP.findall(translation))  # or it would lose one
+        }
         self.missing: set[str] = set()
-        with_gaps = [(GAP.split(text)[::2], self.messages[text]) for text in messages]
         self._templates = sorted(
-            (pair for pair in with_gaps if pair[0][1:]), key=lambda pair: -len("".join(pair[0]))
+            (_Template.of(*pair) for pair in self.messages.items() if _counts_its_gaps(pair[0])),
+            key=lambda template: -len("".join(template.fixed)),
         )
-        self._whole = lru_cache(4096)(self._find)
+        self._unbroken = {_unbroken(english): new for english, new in self.messages.items()}
+        self._found = lru_cache(4096)(self._find)
 
     def __call__(self, text: str) -> str:
-        """The translation, with whatever has none left in English."""
+        """The translation, or else the English."""
         found = self.whole(text)
         if found is None:
             self.missing.add(text)
-            return self._around_values(text)
-        return found
+        return text if found is None else found
 
     def whole(self, text: str) -> str | None:
         """The translation, if all of the text has one."""
-        found = self._whole(text, _DEPTH)
+        found = self.outside_formulas(text)
         return found and self.in_formulas(found)
+
+    def outside_formulas(self, text: str) -> str | None:
+        """The same, with its formulas left as they are."""
+        return self._found(text, _DEPTH)
 
     def in_formulas(self, text: str) -> str:
         """``text`` with the words inside its formulas translated."""
@@ -83,30 +123,34 @@ class Phrasebook:
         if not has_words(text):
             return text
         if (core := text.strip()) != text:
-            found = self._whole(core, depth)
+            found = self._found(core, depth)
             return found and text.replace(core, found)
-        if not depth:
-            return None
-        for fixed, template in self._templates:
-            for values in _splits(text, fixed):
-                if (parts := self._each(values, depth - 1)) is not None:
-                    return _filled(template, parts)
-        for joint in _JOINTS:
-            if joint in text and (parts := self._each(text.split(joint), depth - 1)) is not None:
-                return self.messages.get(joint, joint).join(parts)
+        if "\n" in text and (found := self._unbroken.get(_unbroken(text))):
+            room = max(map(width, text.split("\n")))
+            return textwrap.fill(found, max(1, room * len(found) // width(found)))
+        return self._from_parts(text, lambda part: self._found(part, depth - 1)) if depth else None
+
+    def _from_parts(self, text: str, translate: Callable[[str], str | None]) -> str | None:
+        # A gap that ends a paragraph may be empty, and Markdown then drops the space before it.
+        for form in [text, text + " "] if text.endswith((".", ".**")) else [text]:
+            for template in self._templates:
+                fits = form.startswith(template.fixed[0]) and form.endswith(template.fixed[-1])
+                if fits and (found := template.applied(form, translate)) is not None:
+                    return found.strip()
+        for joint in filter(text.__contains__, _JOINTS):
+            parts = [found for part in text.split(joint) if (found := translate(part)) is not None]
+            if len(parts) > text.count(joint):
+                return filled(self.messages.get(f"%1{joint}%2", f"%1{joint}%2"), ["", ""]).join(
+                    parts
+                )
         return None
 
-    def _each(self, texts: list[str], depth: int) -> list[str] | None:
-        parts = []
-        for text in texts:
-            if (found := self._whole(text, depth)) is None:
-                return None
-            parts.append(found)
-        return parts
 
-    def _around_values(self, text: str) -> str:
-        """A known sentence may quote something unknown, such as an error in a reader's code."""
-        for fixed, template in self._templates:
-            if has_words("".join(fixed[:1])) and (values := next(_splits(text, fixed), None)):
-                return _filled(template, [self.whole(value) or value for value in values])
-        return text
+def _counts_its_gaps(english: str) -> bool:
+    """As a message from an f-string does. Prose may hold such signs too, in an address."""
+    gaps = list(map(int, GAP.findall(english)))
+    return bool(gaps) and gaps == list(range(1, len(gaps) + 1))
+
+
+def _unbroken(text: str) -> str:
+    return "".join(text.split())

@@ -16,7 +16,7 @@ from lecnotes.site.browser_packages import FetchError, browser_packages, zipped
 from lecnotes.sources import PACKAGE, visible_files
 
 SCRIPTS = Path(__file__).with_name("scripts")
-_IN_THE_PAGE = ("data", "exercises", "figures", "models", "teaching")
+_IN_THE_PAGE = ("data", "exercises", "figures", "language", "models", "teaching")
 
 
 def _package() -> bytes:

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from lecnotes.language import worded
+
 
 @dataclass
 class Labelled:
@@ -65,11 +67,12 @@ class Comparison:
 
     def _all(self, got: Any, right: Any, where: str) -> Iterator[Difference]:
         if isinstance(got, Labelled) and isinstance(right, Labelled) and got.labels != right.labels:
-            yield Difference(f"{where} has the labels {got.labels}, not {right.labels}.", True)
+            labels = worded("%1 has the labels %2, not %3.", where, got.labels, right.labels)
+            yield Difference(labels, True)
         got, right = (v.values if isinstance(v, Labelled) else v for v in (got, right))
         a, b = _stacked(got), _stacked(right)
         arrays = isinstance(a, np.ndarray) and isinstance(b, np.ndarray)
-        other = Difference(f"{where} is {_kind(got)}, but should be {_kind(right)}.", True)
+        other = Difference(_instead(where, _kind(got), _kind(right)), True)
         if arrays and a.shape != b.shape:
             yield other
         elif arrays and isinstance(right, np.ndarray):
@@ -82,19 +85,16 @@ class Comparison:
         elif type(got) is not type(right):
             yield other
         elif isinstance(right, dict | set):
-            noun = "the key " if isinstance(right, dict) else ""
-            for key in sorted(set(right) - set(got), key=repr):
-                yield Difference(f"{where} lacks {noun}{key!r}.", bool(noun))
-            for key in sorted(set(got) - set(right), key=repr):
-                yield Difference(f"{where} should not have {noun}{key!r}.", bool(noun))
+            yield from _members(got, right, where)
             for key in right if isinstance(right, dict) else ():
                 yield from self._all(got[key], right[key], f"{where}[{key!r}]")  # type: ignore[index]
         elif got != right:
-            yield Difference(f"{where} is {got!r}, but should be {right!r}.", False)
+            yield Difference(_instead(where, repr(got), repr(right)), False)
 
     def _entries(self, got: Any, right: Any, where: str) -> Iterator[Difference]:
         if right.size and right.dtype == bool and got.dtype != bool:
-            yield Difference(f"{where} should be True or False, not of type {got.dtype}.", True)
+            kind = worded("%1 should be True or False, not of type %2.", where, got.dtype)
+            yield Difference(kind, True)
         same = got == right
         if {got.dtype.kind, right.dtype.kind} & set("fc"):
             with np.errstate(all="ignore"):
@@ -104,9 +104,10 @@ class Comparison:
             wrong = np.argwhere(~same)
             at = tuple(wrong[0].tolist())
             mine, theirs = _told_apart(got[at].item(), right[at].item())
-            index = str(list(at)) if at else ""
-            count = f" {len(wrong)} of {right.size} entries differ." * (len(wrong) > 1)
-            yield Difference(f"{where}{index} is {mine}, but should be {theirs}.{count}", False)
+            text = _instead(where + (str(list(at)) if at else ""), mine, theirs)
+            if len(wrong) > 1:
+                text = worded("%1 %2 of %3 entries differ.", text, len(wrong), right.size)
+            yield Difference(text, False)
 
     def _slack(self, right: Any) -> Any:
         size, top = abs(right * 1.0), largest(right)
@@ -134,15 +135,32 @@ def _stacked(value: Any) -> Any:
     return np.array(parts) if regular else value
 
 
+def _instead(where: str, got: str, right: str) -> str:
+    return worded("%1 is %2, but should be %3.", where, got, right)
+
+
+def _members(got: Any, right: Any, where: str) -> Iterator[Difference]:
+    """What one set or dict has and the other lacks."""
+    keyed = isinstance(right, dict)
+
+    def named(key: Any) -> str:
+        return worded("the key %1", repr(key)) if keyed else repr(key)
+
+    for key in sorted(set(right) - set(got), key=repr):
+        yield Difference(worded("%1 lacks %2.", where, named(key)), keyed)
+    for key in sorted(set(got) - set(right), key=repr):
+        yield Difference(worded("%1 should not have %2.", where, named(key)), keyed)
+
+
 def _kind(value: Any) -> str:
     if isinstance(value, np.ndarray):
-        single = "one True or False" if value.dtype == bool else "a single number"
-        return f"an array of shape {value.shape}" if value.ndim else single
+        single = worded("one True or False") if value.dtype == bool else worded("a single number")
+        return worded("an array of shape %1", value.shape) if value.ndim else single
     if isinstance(value, list | tuple):
         more = ", …" * (len(value) > 3)
         parts = f" ({', '.join(map(_kind, value[:3]))}{more})" * bool(value)
-        return f"a {type(value).__name__} of {len(value)}{parts}"
-    return "None" if value is None else f"of type {type(value).__name__}"
+        return worded("a %1 of %2", type(value).__name__, len(value)) + parts
+    return "None" if value is None else worded("of type %1", type(value).__name__)
 
 
 def _told_apart(a: Any, b: Any) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from lecnotes.language import translated, worded
 from lecnotes.mode import is_strict
 from lecnotes.teaching.notices import anchor, notice
 from lecnotes.teaching.text import readable, readable_together
@@ -28,13 +29,16 @@ def claim(text: str, holds: Any, measured: Mapping[str, Any], *, refutes: str = 
             f"A claim's test must be one True or False, not {readable(holds)}. "
             "Compare a number with something, or reduce an array with .all()."
         )
-    texts = zip(measured, readable_together(measured.values()), strict=True)
-    numbers = " · ".join(f"{name}: {text}" for name, text in texts)
+    pairs = list(zip(map(str, measured), readable_together(measured.values()), strict=True))
     if not holds and is_strict():
+        numbers = " · ".join(map(": ".join, pairs))
         raise FalseClaim(f"This no longer holds: {text}\nMeasured: {numbers}")
+    text = translated(text)
+    details = [" · ".join(worded("%1: %2", *map(translated, pair)) for pair in pairs)]
     if not holds:
-        found = "If you changed a setting, you have found where the claim stops being true."
-        notice("claim", "failed", f"This no longer holds: {text}", [numbers, found])
+        found = worded("If you changed a setting, you have found where the claim stops being true.")
+        notice("claim", "failed", worded("This no longer holds: %1", text), [*details, found])
         return
-    details = [numbers] + [f"This refutes a common mistake: “{refutes}”"] * bool(refutes)
+    if refutes:
+        details.append(worded("This refutes a common mistake: “%1”", translated(refutes)))
     notice("claim", "passed", text, details, anchor(refutes) if refutes else "")

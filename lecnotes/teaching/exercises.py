@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from lecnotes.capsule import CannotTravel, seal
+from lecnotes.language import translated, worded
+from lecnotes.language.travelling import with_speech
 from lecnotes.mode import is_strict, place
 from lecnotes.teaching.answers import Comparison, largest, plain
 from lecnotes.teaching.claims import FalseClaim
@@ -102,10 +104,13 @@ class Checker:
     def _task(self, stub: Function) -> dict[str, Any]:
         """What the site needs to set this exercise in the page. It is empty if that cannot be."""
         try:
-            address, files = seal(stub, self).as_file()
+            address, files = with_speech(seal(stub, self)).as_file()
         except CannotTravel:
             return {"task": {}}
-        task = {"name": stub.__name__, "hints": list(filter(None, self.hints)), "capsule": address}
+        hints = [translated(hint) for hint in self.hints if hint]
+        for advice in self.mistakes:  # so that the build learns of any that the page would lack
+            translated(advice)
+        task = {"name": stub.__name__, "hints": hints, "capsule": address}
         return {"task": task, "capsules": files}
 
     def judge(self, attempt: Function, *, hints: bool = True) -> tuple[str, str, list[str]]:
@@ -119,32 +124,33 @@ class Checker:
     def _examine(self, attempt: Function) -> tuple[str, str, list[str], bool]:
         """What ``judge`` returns, without hints, and whether a hint would help."""
         if not callable(attempt):
-            return "failed", "Pass the function itself, with no brackets after its name.", [], False
+            called = worded("Pass the function itself, with no brackets after its name.")
+            return "failed", called, [], False
         scope = getattr(inspect.unwrap(attempt), "__globals__", {})
         answers: list[Any] = []
         try:
             with harmless_exit(scope):
                 answers.extend(self._answers(attempt))
         except NotImplementedError:
-            return "unsolved", "Not solved yet. Fill in the function and run it again.", [], False
+            blank = worded("Not solved yet. Fill in the function and run it again.")
+            return "unsolved", blank, [], False
         except (Exception, SystemExit) as error:
-            did = f"raised {type(error).__name__}: {error}".removesuffix(": ")
-            did = "called exit(). Use return." if isinstance(error, SystemExit) else did
             lines = [*readers_line(error, scope), _given(self.cases[len(answers)])]
-            return "failed", f"Your function {did}", lines, False
+            return "failed", _stopped_by(error), lines, False
         comparison = self._comparison(self.expected)
         for case, answer, right in zip(self.cases, answers, self.expected, strict=True):
             if answer is None and right is not None:
-                missing = "Your function returned nothing. Is a return missing?"
+                missing = worded("Your function returned nothing. Is a return missing?")
                 return "failed", missing, [_given(case)], False
             if difference := comparison.first(answer, right):
                 known = [text for text, made in self.mistakes.items() if self._same(answers, made)]
                 stuck = not known and not difference.slip
-                return "failed", f"Not yet: {difference.text}", [_given(case), *known], stuck
-        return "passed", "Correct on every test case.", [], False
+                lines = [_given(case), *map(translated, known)]
+                return "failed", worded("Not yet: %1", difference.text), lines, stuck
+        return "passed", worded("Correct on every test case."), [], False
 
     def _first_hints(self, count: int) -> list[str]:
-        return [f"Hint: {hint}" for hint in self.hints[:count] if hint]
+        return [worded("Hint: %1", translated(hint)) for hint in self.hints[:count] if hint]
 
     def _answers(self, function: Function) -> Iterator[Any]:
         """Each call gets its own copy of the arguments, which it may change."""
@@ -180,17 +186,26 @@ def readers_line(error: BaseException, scope: dict[str, Any]) -> list[str]:
         return []
     frame, number = steps[-1]
     text = linecache.getline(frame.f_code.co_filename, number).strip()
-    return [f"Line {number}, in {frame.f_code.co_name}: {text}".removesuffix(": ")]
+    where = worded("Line %1, in %2", number, frame.f_code.co_name)
+    return [worded("%1: %2", where, text) if text else where]
+
+
+def _stopped_by(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return worded("Your function called exit(). Use return.")
+    return worded("Your function raised %1", f"{type(error).__name__}: {error}".removesuffix(": "))
 
 
 def _given(case: Sequence[Any]) -> str:
-    return f"It was given {', '.join(map(_brief, case)) or 'no arguments'}."
+    if not case:
+        return worded("It was given no arguments.")
+    return worded("It was given %1.", ", ".join(map(_brief, case)))
 
 
 def _brief(value: Any) -> str:
     shape = tuple(getattr(value, "shape", ()))
     if np.prod(shape) > 12:
-        return f"an array of shape {shape}"
+        return worded("an array of shape %1", shape)
     if isinstance(value, tuple):
         return f"({', '.join(map(_brief, value))})"
     if isinstance(value, str):

@@ -4,6 +4,7 @@ import html
 import re
 from typing import Any
 
+from lecnotes.language import untranslated
 from lecnotes.output import show_html
 
 LOOKS = {"passed": ("✓", "#009e73"), "failed": ("✗", "#d55e00"), "unsolved": ("…", "#7d8590")}
@@ -28,4 +29,4 @@ def notice(
         f"<div><b>{mark}</b> {html.escape(headline)}</div>{small}</div>"
     )
     notes |= {kind: verdict, "notice": [verdict, headline, *details], "anchor": name}
-    show_html(markup, "\n".join([f"{mark} {headline}", *details]), **notes)
+    show_html(markup, "\n".join([f"{mark} {headline}", *details]), **notes, **untranslated())

@@ -26,7 +26,7 @@ def _with_a_bar(steps: range) -> Iterator[int]:
     try:
         for done, step in enumerate(steps):
             if time.monotonic() - last > _PAUSE:
-                words = f"{done:,} of {len(steps):,}"
+                words = f"{done:,} / {len(steps):,}"
                 bar = f'<progress value="{done}" max="{len(steps)}"></progress> {words}'
                 show_html(bar, words, name, update=shown)
                 shown, last = True, time.monotonic()

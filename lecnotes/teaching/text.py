@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lecnotes.language import translated, translated_prose, untranslated
 from lecnotes.numerals import numerals
 from lecnotes.output import show_markdown
 from lecnotes.teaching.listings import bare, listing
@@ -77,7 +78,7 @@ def _cell(text: str) -> str:
 
 def say(markdown: str) -> None:
     """Show a paragraph of Markdown, so that prose can quote numbers that were just measured."""
-    show_markdown(inspect.cleandoc(markdown))
+    show_markdown(translated_prose(inspect.cleandoc(markdown)), **untranslated())
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
@@ -93,9 +94,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     ):
         raise ValueError(f"Each row needs {len(header)} values, one for each column.")
     columns = [readable_together(column) for column in zip(*given, strict=True)]
-    cells = [[_cell(text) for text in row] for row in zip(*columns, strict=True)]
+    cells = [[_cell(translated(text)) for text in row] for row in zip(*columns, strict=True)]
     cells.insert(1, [":--"] + ["--:"] * (len(header) - 1))
-    say("\n".join(f"| {' | '.join(row)} |" for row in cells))
+    show_markdown("\n".join(f"| {' | '.join(row)} |" for row in cells), **untranslated())
 
 
 def show_source(*objects: Any) -> None:

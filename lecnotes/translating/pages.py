@@ -2,16 +2,11 @@
 
 from collections.abc import Callable
 
-from lecnotes.language.passages import with_passages
+from lecnotes.language.passages import marked, with_passages
 from lecnotes.language.phrasebook import Phrasebook, has_words
 from lecnotes.notebooks import Notebook, source
 
 Mark = Callable[[str], str]
-
-
-def marked(english: str) -> str:
-    """A passage that has no current translation, in a form that any viewer of Markdown shows."""
-    return f'<span class="ln-untranslated" lang="en"><sup>EN</sup> {english}</span>'
 
 
 def translated_markdown(markdown: str, book: Phrasebook, mark: Mark = marked) -> str:

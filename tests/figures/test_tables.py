@@ -16,7 +16,7 @@ SITE = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin)
 def cells(monkeypatch):
     """The HTML of a table's cells, from the parser that the site uses."""
     shown = []
-    monkeypatch.setattr(text, "say", shown.append)
+    monkeypatch.setattr(text, "show_markdown", shown.append)
 
     def rendered(header, rows):
         table(header, rows)
