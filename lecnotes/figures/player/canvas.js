@@ -5,7 +5,6 @@ import { ARROWS, Overlay, readPairs, writePairs } from "./overlay.js";
 /** @typedef {import("./overlay.js").Pair} Pair */
 
 const SVG = "http://www.w3.org/2000/svg";
-const KEYS = "The arrow keys move the pen, and Space lowers or lifts it.";
 
 /**
  * @param {HTMLElement} form
@@ -16,7 +15,8 @@ const KEYS = "The arrow keys move the pen, and Space lowers or lifts it.";
  */
 export function addCanvas(form, spec, { move, settle }, view) {
   const overlay = new Overlay(view, spec), { element } = overlay, row = add(form, "div", { className: "ln-help" });
-  Object.assign(element, { tabIndex: 0, role: "application", ariaLabel: `${spec.label}. ${KEYS}` });
+  const { tr } = view, keys = tr("The arrow keys move the pen, and Space lowers or lifts it.");
+  Object.assign(element, { tabIndex: 0, role: "application", ariaLabel: tr("%1. %2", spec.label, keys) });
   const ink = element.appendChild(document.createElementNS(SVG, "svg")).appendChild(
     document.createElementNS(SVG, "path"),
   );
@@ -27,9 +27,9 @@ export function addCanvas(form, spec, { move, settle }, view) {
   let pen;
   let down = false;
 
-  addButton(row, "Clear", () => (down = false, move([]), settle()));
-  addButton(row, "Undo", () => (down = false, move(now.slice(0, -1)), settle()));
-  const help = add(row, "span", { textContent: "Use a finger or the mouse." });
+  addButton(row, tr("Clear"), () => (down = false, move([]), settle()));
+  addButton(row, tr("Undo"), () => (down = false, move(now.slice(0, -1)), settle()));
+  const help = add(row, "span", { textContent: tr("Use a finger or the mouse.") });
 
   const isFull = () => now.flat().length >= spec.most;
   /** The first stroke of the reader's own replaces the example. @param {Pair} point */
@@ -52,7 +52,7 @@ export function addCanvas(form, spec, { move, settle }, view) {
   };
   element.onfocus = () => {
     pen ??= overlay.fromPixels([element.clientWidth / 2, element.clientHeight / 2]);
-    help.textContent = KEYS;
+    help.textContent = keys;
     place();
   };
   element.onblur = () => (down = false);
@@ -72,7 +72,7 @@ export function addCanvas(form, spec, { move, settle }, view) {
   };
 
   function place() {
-    if (isFull()) help.textContent = "The pen has run dry. Undo a stroke, or clear the box.";
+    if (isFull()) help.textContent = tr("The pen has run dry. Undo a stroke, or clear the box.");
     if (!overlay.fit()) return;
     const path = now.map((stroke) => `M${[stroke[0], ...stroke].map((point) => overlay.toPixels(point)).join("L")}`);
     ink.setAttribute("d", path.join(""));

@@ -16,7 +16,7 @@ export function linkToColab(player) {
       const { data } = await host.google.colab.kernel.invokeFunction(`lecnotes.${key}`, [message], {});
       return data["application/json"];
     } catch {
-      return { error: "Run this cell to bring the figure to life." };
+      return { error: player.view.tr("Run this cell to bring the figure to life.") };
     }
   }
   player.compute = async (position) => {

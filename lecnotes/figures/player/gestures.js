@@ -21,8 +21,9 @@ function grip(pointers) {
  * A press that a handle takes stays the handle's, so beside one a pan needs Shift or a second finger.
  * @param {import("./lens.js").Lens} lens
  * @param {AbortSignal} signal Ends it all.
+ * @param {import("./wording.js").Translate} tr
  */
-export function followGestures(lens, signal) {
+export function followGestures(lens, signal, tr) {
   const { frame } = lens.panel, early = { signal, capture: true };
   /** @type {Map<number, Spot>} */
   const pointers = new Map();
@@ -76,7 +77,7 @@ export function followGestures(lens, signal) {
   const hint = {
     tabindex: "0",
     role: "group",
-    "aria-label": "Plus and minus zoom this panel, and the arrow keys pan.",
+    "aria-label": tr("Plus and minus zoom this panel, and the arrow keys pan."),
   };
   for (const [name, value] of Object.entries(hint)) {
     frame.setAttribute(name, value);

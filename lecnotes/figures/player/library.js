@@ -1,6 +1,7 @@
 // plotly.js, which arrives after the text: as a file, or packed by a kernel.
 import { add } from "./dom.js";
 import { inflate } from "./payload.js";
+import { tr } from "./wording.js";
 
 /** What other scripts put on the page. @type {any} */
 export const host = globalThis;
@@ -45,7 +46,7 @@ export async function widenPlotly() {
   ))
     .catch(() => {
       whole = undefined;
-      throw new Error("The rest of plotly.js, which this kind of trace needs, could not be fetched.");
+      throw new Error(tr("The rest of plotly.js, which this kind of trace needs, could not be fetched."));
     });
   library.Plotly = host.Plotly;
 }

@@ -16,7 +16,7 @@ const KINDS = { slider: addSlider, choice: addChoice, point: addPoint, points: a
 
 export class Player {
   /** Finds the states that the payload lacks. @type {Compute} */
-  compute = () => Promise.reject(new Error("Run this cell in JupyterLab to bring the figure to life."));
+  compute = () => Promise.reject(new Error(this.view.tr("Run this cell in JupyterLab to bring the figure to life.")));
   /** Called when the reader lets go of a control. */
   onsettle = () => {};
   /** Called when a position has been drawn. */
@@ -59,7 +59,9 @@ export class Player {
     });
     this.view.ondraw = () => this.controls.forEach((control) => control.place?.());
     this.controls.forEach((control, k) => control.set(this.start[k]));
-    if (this.start.length) addButton(form, "Reset", () => (this.moveAll(this.start), this.onsettle()), "ln-reset");
+    if (this.start.length) {
+      addButton(form, this.view.tr("Reset"), () => (this.moveAll(this.start), this.onsettle()), "ln-reset");
+    }
     this.view.arrange(spec.frames);
     this.ready = Promise.all([payloadOf(spec).then(inflate), library.ready]).then(([bytes]) =>
       void (this.#bytes = bytes)

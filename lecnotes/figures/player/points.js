@@ -38,7 +38,7 @@ function placeKnobs(overlay, points, label) {
     const [x, y] = overlay.toPixels(overlay.fromPixels(overlay.toPixels(points[i]))); // within reach
     knob.style.translate = `${x}px ${y}px`;
     knob.classList.toggle("ln-beyond", distance([x, y], overlay.toPixels(points[i])) > 3);
-    knob.ariaLabel = `${label} at ${short(points[i])}. The arrow keys move it.`;
+    knob.ariaLabel = overlay.view.tr("%1 at %2. The arrow keys move it.", label, short(points[i]));
   });
   return knobs;
 }
@@ -82,7 +82,7 @@ export function addPoint(form, spec, { move, settle }, view) {
   /** @type {Pair[] | undefined} */
   const places = spec.places;
   const overlay = new Overlay(view, spec), pairOf = (/** @type {any} */ value) => (places ? places[value] : value);
-  add(form, "span", { className: "ln-help", textContent: "Drag the ring, or tap the plot." });
+  add(form, "span", { className: "ln-help", textContent: view.tr("Drag the ring, or tap the plot.") });
   let now = spec.start;
 
   /** @param {Pair} pixels */
@@ -113,7 +113,7 @@ export function addPoint(form, spec, { move, settle }, view) {
       const [point] = readPairs(text) ?? [];
       return point && places ? best(places, (place) => distance(place, point)) : point;
     },
-    words: (value) => `${spec.label}: ${short(pairOf(value))}`,
+    words: (value) => view.tr("%1: %2", spec.label, short(pairOf(value))),
     trace: (value) => markers([pairOf(value)]),
   };
 }
@@ -147,15 +147,15 @@ export function addPoints(form, spec, { move, settle }, view) {
   const put = (/** @type {number} */ k, /** @type {Pair} */ point) =>
     move(now.map((old, i) => (i === k ? point : old)));
 
-  const adder = addButton(row, "Add", () => {
+  const adder = addButton(row, view.tr("Add"), () => {
     if (!overlay.fit()) return;
     insert([element.clientWidth / 2, element.clientHeight / 2]);
     focus();
     settle();
   });
-  const remover = addButton(row, "Remove", remove);
-  if (spec.least < spec.most) row.append("Drag a point, or tap the plot to add one.");
-  else row.replaceChildren("Drag a point.");
+  const remover = addButton(row, view.tr("Remove"), remove);
+  if (spec.least < spec.most) row.append(view.tr("Drag a point, or tap the plot to add one."));
+  else row.replaceChildren(view.tr("Drag a point."));
   dragging(
     overlay,
     (pixels, knob) => (knob < 0 ? insert(pixels) : knob),

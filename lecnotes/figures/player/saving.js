@@ -1,8 +1,14 @@
 // A figure as one picture in a file: its controls' values, titles, panels, legends and notes.
 import { add, download } from "./dom.js";
 import { picturesOf, rasterise } from "./picture.js";
+import { WIDE } from "./wording.js";
 
 const MARGIN = 14, LINE = 19, KEY = 26, FAMILY = "Helvetica, Arial, sans-serif", SIZE = 13;
+/** After a space, or beside a wide character, but not just inside a bracket or before a stop. */
+const BREAK = new RegExp(
+  String.raw`(?<= )|(?<![\p{Ps}\p{Pi}])(?:(?<=${WIDE})|(?=${WIDE}))(?![ \p{Pe}\p{Pf}\p{Po}—])`,
+  "u",
+);
 /** @type {Record<string, string>} */
 const MARKS = {
   circle: "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0",
@@ -65,7 +71,7 @@ function wrap(items, fits) {
  */
 function write(parent, text, width, top, weight = "normal") {
   for (const paragraph of text ? text.split("\n") : []) {
-    const words = paragraph.split(/(?<=[ \p{sc=Han}])/u);
+    const words = paragraph.split(BREAK);
     for (const line of wrap(words, (line) => widthOf(line.join(""), weight) <= width - 8)) {
       const place = { x: width / 2, y: (top += LINE) - 5, "text-anchor": "middle", "font-weight": weight };
       draw(parent, "text", place, line.join("").trim());
@@ -122,6 +128,7 @@ async function sheetOf(player) {
   const { words, rows } = await picturesOf(player, true);
   const spans = rows.map((row) => row.reduce((sum, { column }) => sum + column, 0)), inner = Math.max(...spans);
   const sheet = draw(null, "svg", { "font-family": FAMILY, "font-size": SIZE });
+  sheet.setAttribute("xml:lang", document.documentElement.lang); // it chooses among the forms of a character
   draw(sheet, "desc", {}, player.figure.querySelector("figcaption")?.textContent ?? "");
   draw(sheet, "rect", { width: "100%", height: "100%", fill: "#fff" });
   const ink = player.spec.template.layout.font.color;

@@ -1,5 +1,6 @@
 // Sliders and choices. Each has the index of one of its texts as its value.
 import { add, addButton } from "./dom.js";
+import { breadth } from "./wording.js";
 
 /**
  * What the player needs of any control. `write` and `read` turn a value into the address and back,
@@ -24,8 +25,12 @@ let choices = 0;
 
 const numberIn = (/** @type {string} */ text) => Number(text.replaceAll(",", "").replaceAll("−", "-") || NaN);
 
-/** @param {{kind: string, label: string, texts: string[]}} spec */
-function listed({ kind, label, texts }) {
+/**
+ * The address has the `texts`, which are English, and the reader sees the `labels`.
+ * @param {{kind: string, label: string, texts: string[], labels?: string[]}} spec
+ * @param {import("./wording.js").Translate} tr
+ */
+function listed({ kind, label, texts, labels = texts }, tr) {
   return {
     write: (/** @type {number} */ i) => texts[i],
     /** A slider goes to the number nearest to a link's. A choice needs it to three digits. @param {string} text */
@@ -36,7 +41,7 @@ function listed({ kind, label, texts }) {
       const near = kind === "slider" ? least < Infinity : least <= 0.005 * Math.abs(numberIn(text));
       return near ? misses.indexOf(least) : undefined;
     },
-    words: (/** @type {number} */ i) => `${label}: ${texts[i]}`,
+    words: (/** @type {number} */ i) => tr("%1: %2", label, labels[i]),
   };
 }
 
@@ -44,44 +49,46 @@ function listed({ kind, label, texts }) {
  * @param {HTMLElement} form
  * @param {any} spec
  * @param {Actions} actions
+ * @param {import("./view.js").View} view
  * @returns {Control}
  */
-export function addChoice(form, spec, { move, settle }) {
+export function addChoice(form, spec, { move, settle }, { tr }) {
   const group = add(form, "div", { className: "ln-choice", role: "radiogroup", ariaLabel: spec.label });
   const name = `ln-choice-${choices++}`;
-  const buttons = spec.texts.map((/** @type {string} */ text, /** @type {number} */ i) => {
+  const buttons = (spec.labels ?? spec.texts).map((/** @type {string} */ text, /** @type {number} */ i) => {
     const label = add(group, "label");
     const button = add(label, "input", { type: "radio", name, autocomplete: "off", onchange: settle });
     button.oninput = () => move(i);
     add(label, "span", { textContent: text });
     return button;
   });
-  return { ...listed(spec), set: (i) => (buttons[i].checked = true) };
+  return { ...listed(spec, tr), set: (i) => (buttons[i].checked = true) };
 }
 
 /**
  * @param {HTMLElement} form
  * @param {any} spec
  * @param {Actions} actions
+ * @param {import("./view.js").View} view
  * @returns {Control}
  */
-export function addSlider(form, spec, actions) {
+export function addSlider(form, spec, actions, { tr }) {
   /** @type {string[]} */
-  const texts = spec.texts;
+  const labels = spec.labels ?? spec.texts;
   const output = add(form, "span", { className: "ln-value" }), words = add(output, "span");
-  output.dataset.longest = texts.reduce((a, b) => (b.length > a.length ? b : a));
+  output.dataset.longest = labels.reduce((a, b) => (breadth(b) > breadth(a) ? b : a));
   const track = add(form, "div", { className: "ln-slider" });
-  const input = add(null, "input", { type: "range", min: 0, max: texts.length - 1, ariaLabel: spec.label });
+  const input = add(null, "input", { type: "range", min: 0, max: labels.length - 1, ariaLabel: spec.label });
   input.autocomplete = "off"; // the address restores a position, and the browser must not
-  const interrupt = spec.play ? addPlay(track, input, actions) : () => {};
+  const interrupt = spec.play ? addPlay(track, input, actions, tr) : () => {};
   track.append(input);
   followInput(input, actions);
   return {
-    ...listed(spec),
+    ...listed(spec, tr),
     set(i) {
       interrupt();
       input.value = input.defaultValue = i;
-      input.ariaValueText = words.textContent = texts[i];
+      input.ariaValueText = words.textContent = labels[i];
     },
   };
 }
@@ -124,10 +131,11 @@ function followInput(input, { move, settle }) {
  * @param {HTMLElement} track
  * @param {HTMLInputElement} input
  * @param {Actions} actions
+ * @param {import("./wording.js").Translate} tr
  * @returns {() => void} To be called whenever the slider is set.
  */
-function addPlay(track, input, { move, settle, busy }) {
-  const button = addButton(track, "Play", () => (timer ? pause() : play()), "ln-play");
+function addPlay(track, input, { move, settle, busy }, tr) {
+  const button = addButton(track, tr("Play"), () => (timer ? pause() : play()), "ln-play");
   const last = Number(input.max), delay = Math.min(900, (1000 * PLAY_SECONDS) / last);
   /** @type {ReturnType<typeof setInterval> | undefined} */
   let timer;
@@ -137,7 +145,7 @@ function addPlay(track, input, { move, settle, busy }) {
     clearInterval(timer);
     removeEventListener("blur", pause);
     timer = undefined;
-    button.textContent = "Play";
+    button.textContent = tr("Play");
   }
   function pause() {
     stop();
@@ -153,7 +161,7 @@ function addPlay(track, input, { move, settle, busy }) {
     else if (i % Math.ceil(ADDRESS_MS / delay) === 0) settle();
   }
   function play() {
-    button.textContent = "Pause";
+    button.textContent = tr("Pause");
     addEventListener("blur", pause); // the reader may have gone to copy the address
     const step = () => busy() || show(input.valueAsNumber + 1); // no frame is skipped while the last is on its way
     timer = setInterval(step, delay);

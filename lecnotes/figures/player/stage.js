@@ -14,11 +14,14 @@ import { Lens } from "./lens.js";
 function addLenses({ view, spec }, row, signal) {
   const zoomAll = (/** @type {number} */ ratio) => view.panels.forEach(({ lens }) => lens?.zoom(ratio));
   const closer = addButton(row, "+", () => zoomAll(STEP)), farther = addButton(row, "−", () => zoomAll(1 / STEP));
-  closer.ariaLabel = closer.title = "Zoom in";
-  farther.ariaLabel = farther.title = "Zoom out";
-  const back = addButton(row, "Reset zoom", () => zoomAll(0));
+  closer.ariaLabel = closer.title = view.tr("Zoom in");
+  farther.ariaLabel = farther.title = view.tr("Zoom out");
+  const back = addButton(row, view.tr("Reset zoom"), () => zoomAll(0));
   const handled = spec.controls.some((/** @type {any} */ { panel }) => panel !== undefined);
-  add(row, "span", { textContent: `Scroll or pinch to zoom. ${handled ? "Shift-drag" : "Drag"} to pan.` });
+  const textContent = handled
+    ? view.tr("Scroll or pinch to zoom. Shift-drag to pan.")
+    : view.tr("Scroll or pinch to zoom. Drag to pan.");
+  add(row, "span", { textContent });
 
   let waiting = 0;
   const redraw = () => void (waiting ||= requestAnimationFrame(() => (waiting = 0, view.draw())));
@@ -26,7 +29,7 @@ function addLenses({ view, spec }, row, signal) {
     view.panels.forEach((panel, i) => {
       if (panel.lens) return;
       panel.lens = new Lens(panel, spec.controls.some((/** @type {any} */ control) => control.panel === i), redraw);
-      followGestures(panel.lens, signal);
+      followGestures(panel.lens, signal, view.tr);
       redraw();
     });
     back.ariaDisabled = farther.ariaDisabled = `${view.panels.every(({ lens }) => lens?.factor === 1)}`;
@@ -49,7 +52,10 @@ export function openStage(player, opener) {
   const { marginTop, marginBottom } = getComputedStyle(figure), height = `${figure.offsetHeight}px`;
   const gap = add(null, "div");
   Object.assign(gap.style, { height, marginTop, marginBottom }); // the page behind keeps its place
-  const dialog = add(document.body, "dialog", { className: "ln-stage", ariaLabel: "The figure, in full screen" });
+  const dialog = add(document.body, "dialog", {
+    className: "ln-stage",
+    ariaLabel: view.tr("The figure, in full screen"),
+  });
   const room = add(dialog, "div", { className: "ln-room" });
   dialog.style.color = getComputedStyle(figure).color;
   figure.replaceWith(gap);
@@ -58,7 +64,7 @@ export function openStage(player, opener) {
   const zooms = add(null, "div", { className: "ln-zooms" });
   opener.before(zooms);
   addLenses(player, zooms, signal);
-  const leave = addButton(opener.parentElement ?? figure, "Close", () => dialog.close(), "ln-leave");
+  const leave = addButton(opener.parentElement ?? figure, view.tr("Close"), () => dialog.close(), "ln-leave");
   opener.hidden = true;
   dialog.showModal();
   const first = [...figure.querySelectorAll("input")].find(({ type, checked }) => type === "range" || checked);

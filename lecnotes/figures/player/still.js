@@ -19,7 +19,7 @@ async function stillOf(player) {
     const style = `display:inline-block;vertical-align:top;text-align:center;max-width:100%;width:${column}px`;
     const box = add(still, "div", { style });
     add(add(box, "div"), "b", { textContent: title });
-    add(box, "img", { src, width, alt: title || "Plot", style: "max-width:100%" });
+    add(box, "img", { src, width, alt: title || player.view.tr("Plot"), style: "max-width:100%" });
     const legend = add(box, "div");
     for (const { name, colour, shape } of entries) {
       add(legend, "span", { textContent: SIGNS[shape.split("-")[0]] ?? "●" }).style.color = colour;

@@ -5,6 +5,7 @@ import { library } from "./library.js";
 import { recolour, thaw } from "./payload.js";
 import { screenRoom, setAside } from "./room.js";
 import { redraw } from "./redraw.js";
+import { translator } from "./wording.js";
 
 /** @typedef {{pool: import("./payload.js").Pool, roots: number[]}} State */
 /** @typedef {{template: any, dark: Record<string, string>, controls: {panel?: number}[], frames: any[]}} Look */
@@ -31,11 +32,12 @@ export class View {
 
   /**
    * @param {HTMLElement} element
-   * @param {Look} look
+   * @param {Look & {words?: Record<string, string>}} look
    */
   constructor(element, look) {
     this.element = element;
     this.look = look;
+    this.tr = translator(look.words);
     const { signal } = this.#closing, refit = () => (this.#fit(), this.draw());
     addEventListener("resize", refit, { signal });
     // Paper is light, whatever the screen is. Browsers differ in which of these they send.
@@ -68,7 +70,8 @@ export class View {
       if (note.textContent.length > words.length) note.style.minHeight = `${note.offsetHeight}px`;
       if (note.textContent !== words) note.textContent = words;
       if (title.textContent !== (layout.title?.text ?? "")) title.textContent = layout.title?.text ?? "";
-      plot.setAttribute("aria-label", `${title.textContent || "Plot"}, described in the caption`);
+      const name = title.textContent || this.tr("Plot");
+      plot.setAttribute("aria-label", this.tr("%1, described in the caption", name));
     });
     this.#frames = sizesOf(layouts) === sizesOf(this.look.frames) ? this.look.frames : layouts;
     this.#fit();

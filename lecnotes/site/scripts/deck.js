@@ -1,5 +1,6 @@
 // A chapter's slides: reveal.js turns them, and each figure fills its own.
 import { offerCode } from "./figures.js";
+import { carryPlace } from "./language.js";
 import { fitMaths } from "./maths.js";
 
 /** The size at which a figure is laid out. It is lower than a full screen's, since a slide has words as well. */
@@ -49,6 +50,29 @@ function shareKeys() {
   }, true);
 }
 
+/** Neighbouring slides of one kind and heading. Every language has the same runs, but may need more slides for one. */
+function runsOfSlides() {
+  /** @type {number[][]} */
+  const runs = [];
+  let last = "";
+  for (const [k, slide] of Reveal.getSlides().entries()) {
+    const name = `${slide.dataset.kind} ${slide.querySelector("h2")?.textContent}`;
+    if (name !== last) runs.push([]);
+    runs[runs.length - 1].push(k);
+    last = name;
+  }
+  return runs;
+}
+
+function keepSlide() {
+  const runs = runsOfSlides();
+  const [run, further, fragment] = carryPlace(() => {
+    const { h, f = -1 } = Reveal.getIndices(), now = runs.findIndex((slides) => slides.includes(h));
+    return [now, runs[now].indexOf(h), f];
+  })?.map(Number) ?? [];
+  if (runs[run]) Reveal.slide(runs[run][further] ?? runs[run].at(-1), 0, fragment);
+}
+
 addEventListener("DOMContentLoaded", async () => {
   shareKeys();
   await Reveal.initialize({
@@ -64,4 +88,5 @@ addEventListener("DOMContentLoaded", async () => {
     new lecnotes.Filling(player, player.figure.parentElement, true, SHEET).update();
   }
   fitMaths();
+  keepSlide();
 });

@@ -1,6 +1,8 @@
 // Files for the reader to keep.
 import { download } from "../../figures/player/dom.js";
-import { FROM_DISK, siteFile } from "./python.js";
+import { tr } from "../../figures/player/wording.js";
+import { FROM_DISK, fromDisk } from "./python.js";
+import { ROOT } from "./roots.js";
 import { PAGE, readEntry } from "./store.js";
 
 /**
@@ -16,10 +18,10 @@ export function downloadJson(name, value) {
  * @param {import("./exercises.js").Task[]} tasks
  */
 export async function downloadNotebook(tasks) {
-  if (FROM_DISK) throw new Error(FROM_DISK.replace("Python cannot run", "The notebook cannot be read"));
+  if (FROM_DISK) throw new Error(fromDisk(tr("The notebook cannot be read in a page that was opened as a file.")));
   const path = PAGE.split("/").map(encodeURIComponent).join("/");
-  const notebook = await fetch(siteFile(`../../_sources/${path}.ipynb`)).then((file) => file.json()).catch(() => {
-    throw new Error("The notebook could not be fetched. Check the connection, and try again.");
+  const notebook = await fetch(new URL(`_sources/${path}.ipynb`, ROOT)).then((file) => file.json()).catch(() => {
+    throw new Error(tr("The notebook could not be fetched. Check the connection, and try again."));
   });
   for (const { name, call } of tasks) {
     const { source } = readEntry(`${PAGE}#${name}`);
@@ -27,7 +29,7 @@ export async function downloadNotebook(tasks) {
     const stub = notebook.cells.find((/** @type {any} */ cell) =>
       cell.metadata.tags?.includes("exercise") && [cell.source].flat().join("").trimEnd().endsWith(`\n${call}`)
     );
-    if (!stub) throw new Error("The chapter has changed since this page was loaded. Reload it, and try again.");
+    if (!stub) throw new Error(tr("The chapter has changed since this page was loaded. Reload it, and try again."));
     stub.source = `${source.trimEnd()}\n\n\n${call}`.split(/(?<=\n)/);
   }
   downloadJson(`${PAGE.split("/").pop()}.ipynb`, notebook);

@@ -1,5 +1,6 @@
 // A box for Python. It is a plain textarea until it nears the screen, and stays one in a page opened from disk.
 import { add, addButton } from "../../figures/player/dom.js";
+import { tr } from "../../figures/player/wording.js";
 import { FROM_DISK, siteFile } from "./python.js";
 
 const MODULES = ["index", "extensions/commands/index", "languages/python", "prism/languages/python"];
@@ -33,13 +34,13 @@ export class Editor {
   /**
    * @param {HTMLElement} parent
    * @param {string} label
-   * @param {string} verb What Ctrl+Enter does.
+   * @param {string} shortcut A sentence that says what Ctrl+Enter does.
    */
-  constructor(parent, label, verb) {
+  constructor(parent, label, shortcut) {
     this.box = add(parent, "div", { className: "ln-editor" });
     this.input = add(this.box, "textarea", { className: "ln-plain" });
     this.keys = add(parent, "div", { className: "ln-keys" });
-    const textContent = `Ctrl+Enter ${verb}. To leave the editor, press Esc and then Tab.`;
+    const textContent = tr("%1 To leave the editor, press Esc and then Tab.", shortcut);
     const help = add(this.keys, "span", { id: `ln-keys-${++count}`, textContent });
     this.attributes = { ...AS_TYPED, "aria-label": label, "aria-describedby": help.id };
     this.#adopt(this.input);
@@ -70,12 +71,15 @@ export class Editor {
   }
 
   /**
-   * Marks the line that a message from Python names, until the next edit.
+   * Marks the line that a message from Python numbers and quotes, in any language, until the next edit.
    * @param {string} message
    */
   pointTo(message) {
     this.#tidy();
-    const number = Number(/^Line (\d+)/m.exec(message)?.[1]);
+    const code = this.#text.split("\n").map((line) => line.trim());
+    const [number] = message.split("\n").flatMap((said) =>
+      (said.match(/\d+/g) ?? []).map(Number).filter((n) => code[n - 1] && said.endsWith(code[n - 1]))
+    );
     if (number) this.#rich?.lines[number]?.classList.add("ln-blamed");
   }
 
@@ -127,8 +131,8 @@ export class Editor {
       return empty ? insertTab(rich, start) : indentSelectedLines(rich);
     };
     const buttons = [
-      addButton(this.keys, "Outdent", () => indentSelectedLines(rich, true)),
-      addButton(this.keys, "Indent", indent),
+      addButton(this.keys, tr("Outdent"), () => indentSelectedLines(rich, true)),
+      addButton(this.keys, tr("Indent"), indent),
     ];
     for (const button of buttons) button.onmousedown = (event) => event.preventDefault(); // a phone's keyboard stays
   }

@@ -1,24 +1,21 @@
 // The tool that gives a figure's own address, and the code of an iframe for it.
 import { add, addButton } from "../../figures/player/dom.js";
+import { tr } from "../../figures/player/wording.js";
 
 /**
  * @param {HTMLElement} parent
- * @param {string} name
+ * @param {string} ariaLabel
+ * @param {string} label Its button's.
  */
-function addField(parent, name) {
-  const field = add(parent, "input", {
-    readOnly: true,
-    ariaLabel: `The figure’s ${name}`,
-    onfocus: () => field.select(),
-  });
-  const label = `Copy ${name}`;
+function addField(parent, ariaLabel, label) {
+  const field = add(parent, "input", { readOnly: true, ariaLabel, onfocus: () => field.select() });
   const button = addButton(parent, label, async () => {
     try {
       await navigator.clipboard.writeText(field.value);
-      button.textContent = "Copied";
+      button.textContent = tr("Copied");
     } catch { // a page served over plain http has no clipboard
       field.focus();
-      button.textContent = "Copy by hand";
+      button.textContent = tr("Copy by hand");
     }
     setTimeout(() => button.textContent = label, 2500);
   });
@@ -32,7 +29,8 @@ export function offerEmbedding(player) {
   const folder = document.getElementById("ln-embeds")?.getAttribute("content");
   if (!tools || !folder) return;
   const form = add(null, "div", { className: "ln-embedding", hidden: true });
-  const link = addField(form, "link"), code = addField(form, "iframe code");
+  const link = addField(form, tr("The figure’s link"), tr("Copy link"));
+  const code = addField(form, tr("The figure’s iframe code"), tr("Copy iframe code"));
   tools.after(form);
 
   function fill() {
@@ -40,7 +38,7 @@ export function offerEmbedding(player) {
     const address = new URL(`${folder}${name}.html`, location.href);
     address.search = /** @type {any} */ (globalThis).lecnotes.queryOf(player);
     const frame = document.implementation.createHTMLDocument().createElement("iframe");
-    const title = figure.querySelector("figcaption")?.textContent?.match(/^.*?(?=\.\s|$)/s)?.[0];
+    const title = figure.querySelector("figcaption")?.textContent?.match(/^.*?(?=\.\s|。|$)/s)?.[0];
     const size = {
       width: "100%",
       height: Math.min(640, 20 * Math.ceil((player.view.element.offsetHeight + 260) / 20)),
@@ -50,7 +48,7 @@ export function offerEmbedding(player) {
     link.value = address.href;
     code.value = frame.outerHTML;
   }
-  const opener = addButton(tools, "Embed", () => {
+  const opener = addButton(tools, tr("Embed"), () => {
     opener.ariaExpanded = `${form.hidden}`;
     form.hidden = !form.hidden;
     fill();

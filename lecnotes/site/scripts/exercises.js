@@ -1,5 +1,6 @@
 // A coding exercise, solved in the page. The verdict is that of the notebook's own checker.
 import { add, addButton } from "../../figures/player/dom.js";
+import { tr } from "../../figures/player/wording.js";
 import { Activity } from "./activity.js";
 import { downloadNotebook } from "./download.js";
 import { Editor } from "./editor.js";
@@ -23,20 +24,25 @@ class Exercise {
     element.id = `exercise-${task.name}`;
     element.classList.add("ln-practice");
     element.querySelector("p")?.remove();
-    this.editor = new Editor(element, `Your code for ${task.name}`, "checks it");
+    this.editor = new Editor(element, tr("Your code for %1", task.name), tr("Ctrl+Enter checks it."));
     this.editor.onedit = () => this.#change(this.#showing(this.editor.value));
     this.editor.onrun = () => this.check();
 
     const buttons = add(element, "div", { className: "ln-buttons" });
-    this.checker = addButton(buttons, "Check", () => this.check(), "ln-main");
-    this.hinter = addButton(buttons, "Hint", () => this.#hint());
-    this.restarter = addButton(buttons, "Start again", () => this.#startAgain());
+    this.checker = addButton(buttons, tr("Check"), () => this.check(), "ln-main");
+    this.hinter = addButton(buttons, tr("Hint"), () => this.#hint());
+    this.restarter = addButton(buttons, tr("Start again"), () => this.#startAgain());
     this.swapper = addButton(buttons, "", () => this.#bringBack());
-    addButton(buttons, "Download in the notebook", () => downloadNotebook(chapter).catch((e) => this.#say(e.message)));
-    this.solved = add(buttons, "span", { className: "ln-solved", textContent: "✓ Solved" });
+    const keep = () => downloadNotebook(chapter).catch((error) => this.#say(error.message));
+    addButton(buttons, tr("Download in the notebook"), keep);
+    this.solved = add(buttons, "span", { className: "ln-solved", textContent: tr("✓ Solved") });
     this.activity = new Activity(element);
     this.verdict = addVerdict(element);
-    this.printed = add(element, "pre", { className: "ln-printed", tabIndex: 0, ariaLabel: "What your code printed" });
+    this.printed = add(element, "pre", {
+      className: "ln-printed",
+      tabIndex: 0,
+      ariaLabel: tr("What your code printed"),
+    });
     this.printed.ariaLive = "polite";
     this.hints = add(add(element, "div", { ariaLive: "polite" }), "div", { className: "ln-hints" });
     this.notice = add(element, "div", { className: "ln-notice", role: "status" });
@@ -54,7 +60,10 @@ class Exercise {
       .catch((error) => ({ verdict: "unchecked", headline: error.message }));
     this.checker.ariaDisabled = "false";
     const { details = [], printed = "" } = said, current = source === this.editor.value;
-    showVerdict(this.verdict, current ? said : { ...said, details: [...details, "You have changed the code since."] });
+    showVerdict(
+      this.verdict,
+      current ? said : { ...said, details: [...details, tr("You have changed the code since.")] },
+    );
     this.printed.textContent = printed;
     if (current) this.editor.pointTo(details.join("\n"));
     if (said.verdict === "passed") this.#change({ solved: true });
@@ -70,7 +79,7 @@ class Exercise {
     const { source, aside = [] } = readEntry(this.id);
     if (source === undefined) return;
     this.#change({ source: undefined, aside: [...aside.filter((text) => text !== source), source] });
-    this.#say("Your answer has been set aside, and you can bring it back.");
+    this.#say(tr("Your answer has been set aside, and you can bring it back."));
   }
 
   /** Pressing again and again goes through every answer in turn. */
@@ -79,7 +88,7 @@ class Exercise {
     if (last === undefined) return;
     const rest = aside.slice(0, -1).filter((text) => text !== source);
     this.#change({ ...this.#showing(last), aside: source === undefined ? rest : [source, ...rest] });
-    this.#say(source === undefined ? "Your answer is back." : "The two answers have changed places.");
+    this.#say(source === undefined ? tr("Your answer is back.") : tr("The two answers have changed places."));
     if (this.swapper.hidden) this.restarter.focus();
   }
 
@@ -109,13 +118,13 @@ class Exercise {
     this.solved.hidden = !solved;
     this.restarter.ariaDisabled = String(source === undefined);
     this.swapper.hidden = !aside.length;
-    this.swapper.textContent = source === undefined ? "Bring back my answer" : "Swap with the answer set aside";
+    this.swapper.textContent = source === undefined ? tr("Bring back my answer") : tr("Swap with the answer set aside");
     this.hinter.hidden = !all.length;
     this.hinter.ariaDisabled = String(hints >= all.length);
     for (let n = this.hints.children.length; n < Math.min(hints, all.length); n++) {
-      add(this.hints, "div", { textContent: `Hint ${n + 1} of ${all.length}: ${all[n]}` });
+      add(this.hints, "div", { textContent: tr("Hint %1 of %2: %3", n + 1, all.length, all[n]) });
     }
-    const warning = trouble(this.id) && `${trouble(this.id)} Download it in the notebook to keep it.`;
+    const warning = trouble(this.id) && tr("%1 Download it in the notebook to keep it.", trouble(this.id));
     if (this.notice.textContent !== warning) this.notice.textContent = warning;
   }
 }

@@ -1,5 +1,6 @@
 // A figure's code. It runs in the page when the build could not foresee a position, or the reader edits it.
 import { add, addButton } from "../../figures/player/dom.js";
+import { tr } from "../../figures/player/wording.js";
 import { Activity } from "./activity.js";
 import { Editor } from "./editor.js";
 import { FROM_DISK, stopPython } from "./python.js";
@@ -19,9 +20,11 @@ export function offerCode(player) {
   const [, ...whole] = code.children;
   code.replaceChildren();
   code.classList.add("ln-practice");
-  add(code, "summary", { textContent: "Edit code" });
+  add(code, "summary", { textContent: tr("Edit code") });
   bringToLife(player, code);
-  if (written) add(code, "p", { className: "ln-whole", textContent: "All of this figure’s code, as the book ran it:" });
+  if (written) {
+    add(code, "p", { className: "ln-whole", textContent: tr("All of this figure’s code, as the book ran it:") });
+  }
   code.append(...whole);
 }
 
@@ -43,16 +46,16 @@ function bringToLife(player, code) {
   panels.after(player.error, notice);
   activity.onstop = () => stoppedAt = JSON.stringify(player.position);
 
-  const editor = new Editor(code, "The figure’s code", "runs it");
+  const editor = new Editor(code, tr("The figure’s code"), tr("Ctrl+Enter runs it."));
   const buttons = add(code, "div", { className: "ln-buttons" });
-  const printed = add(code, "pre", { className: "ln-printed", tabIndex: 0, ariaLabel: "What the code printed" });
+  const printed = add(code, "pre", { className: "ln-printed", tabIndex: 0, ariaLabel: tr("What the code printed") });
   editor.value = source;
 
   /** @type {import("../../figures/player/player.js").Compute} */
   player.compute = async (position) => {
     const used = source, place = JSON.stringify(position), stopped = place === stoppedAt;
     stoppedAt = "";
-    if (stopped) throw new Error("Stopped.");
+    if (stopped) throw new Error(tr("Stopped."));
     const atStart = used === spec.source && !spec.whole && place === JSON.stringify(player.start);
     notice.textContent = atStart ? "" : FROM_DISK;
     if (atStart || FROM_DISK) return spec.payload;
@@ -80,12 +83,12 @@ function bringToLife(player, code) {
   let edited = "";
   const label = () => {
     const original = editor.value === spec.source;
-    restore.textContent = original && edited ? "Bring back my version" : "Restore the original";
+    restore.textContent = original && edited ? tr("Bring back my version") : tr("Restore the original");
     restore.disabled = original && !edited && source === spec.source;
   };
   editor.onrun = () => (run(editor.value), label());
   editor.onedit = label;
-  addButton(buttons, "Run", editor.onrun, "ln-main");
+  addButton(buttons, tr("Run"), editor.onrun, "ln-main");
   const restore = addButton(buttons, "", () => {
     if (editor.value !== spec.source) [edited, editor.value] = [editor.value, spec.source];
     else if (edited) editor.value = edited;

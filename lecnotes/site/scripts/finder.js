@@ -1,5 +1,6 @@
 // Finds and ranks passages. The build joins this to MiniSearch and the book's text.
-import { isPrefix, termsOf, termsSought, wordsOf } from "./words.js";
+import { breadth } from "../../figures/player/wording.js";
+import { isHan, isPrefix, spaced, termsOf, termsSought, wordsOf } from "./words.js";
 
 /**
  * @typedef {{ address: string, id: string, title: string, place: string, excerpt: string, words: string[] }} Result
@@ -25,17 +26,19 @@ function passagesOf(pages) {
 }
 
 /**
- * A stretch of the text that starts a little before the first of the words.
+ * A stretch of the text that starts a little before the whole query, or else before the first of the words.
  * @param {string} text
+ * @param {string} query
  * @param {string[]} words
  */
-function excerpt(text, words) {
-  const places = words.map((word) => text.indexOf(word)).filter((at) => at >= 0);
-  const first = places.length ? Math.min(...places) : 0;
-  const start = Math.max(0, Math.min(first - 50, text.length - LENGTH));
-  let part = text.slice(start, start + LENGTH);
+function excerpt(text, query, words) {
+  const wanted = isHan(query) && text.includes(query) ? [query] : words;
+  const places = wanted.map((word) => text.indexOf(word)).filter((at) => at >= 0);
+  const first = places.length ? Math.min(...places) : 0, length = Math.round(LENGTH * text.length / breadth(text));
+  const start = Math.max(0, Math.min(first - Math.round(0.28 * length), text.length - length));
+  let part = text.slice(start, start + length);
   if (start) part = `… ${part.replace(/^\S{0,20} /, "")}`;
-  return start + LENGTH < text.length ? `${part.replace(/ \S{0,20}$/, "")} …` : part;
+  return start + length < text.length ? `${part.replace(/ \S{0,20}$/, "")} …` : part;
 }
 
 /**
@@ -65,11 +68,11 @@ export async function finder(MiniSearch, pages) {
   const filter = (hit) => Object.values(hit.match).flat().some((field) => field !== "around");
 
   return (query, most) => {
-    const sought = termsSought(query);
-    const search = (/** @type {object} */ options) => index.search(query, { filter, ...options });
-    const exact = search({});
+    const exact = index.search(query, { filter }), asked = exact.length ? query : spaced(query);
+    const sought = termsSought(asked);
+    const fuzzy = (/** @type {string} */ term) => +(term.length > 4);
     /** @type {any[]} */
-    const hits = exact.length ? exact : search({ fuzzy: (/** @type {string} */ term) => +(term.length > 4) });
+    const hits = exact.length ? exact : index.search(asked, { filter, fuzzy });
     for (const hit of hits) {
       const named = Object.keys(hit.match).filter((term) => hit.match[term].includes("name"));
       const inName = exact.length ? sought.every((term) => named.some((own) => own.startsWith(term))) : named.length;
@@ -82,9 +85,9 @@ export async function finder(MiniSearch, pages) {
     kept.sort((a, b) => a.rank - b.rank || a.length - b.length || b.score - a.score);
     const results = kept.slice(0, most).map((hit) => {
       const { address, anchor, name, title, place, shown } = passages[hit.id];
-      const found = wordsOf(`${name} ${shown}`).filter(([, term]) => hit.terms.includes(term));
-      const words = [...new Set(found.map(([word]) => word))];
-      return { address, id: anchor, title, place, words, excerpt: excerpt(shown, words) };
+      const found = wordsOf(`${name} ${shown}`).filter(([, term]) => !isHan(term) && hit.terms.includes(term));
+      const words = [...new Set([...found.map(([word]) => word), ...sought.filter(isHan)])];
+      return { address, id: anchor, title, place, words, excerpt: excerpt(shown, query, words) };
     });
     return { count: kept.length, results };
   };

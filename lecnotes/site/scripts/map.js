@@ -1,13 +1,14 @@
 // The reader's progress on the map of the book, and the buttons that move it between browsers.
 import { add, addButton } from "../../figures/player/dom.js";
-import { siteFile } from "./python.js";
+import { tr } from "../../figures/player/wording.js";
+import { ROOT } from "./roots.js";
 import { follow, readEntry, trouble } from "./store.js";
 import { exportWork, importWork } from "./transfer.js";
 import { addVerdict, showVerdict } from "./verdict.js";
 
 /** @param {string} page */
 function addressOf(page) {
-  return siteFile(`../../${page}.html`);
+  return new URL(`${page}.html`, ROOT).href;
 }
 
 /**
@@ -38,17 +39,20 @@ export function showProgress() {
   map.parentElement?.after(panel);
   const summary = add(panel, "p"), buttons = add(panel, "div", { className: "ln-buttons" });
   const picker = add(panel, "input", { type: "file", hidden: true }), report = addVerdict(panel);
-  addButton(buttons, "Export my work", exportWork).disabled = Boolean(trouble());
-  addButton(buttons, "Import a file…", () => picker.click()).disabled = Boolean(trouble());
+  addButton(buttons, tr("Export my work"), exportWork).disabled = Boolean(trouble());
+  addButton(buttons, tr("Import a file…"), () => picker.click()).disabled = Boolean(trouble());
 
   const show = () => {
     for (const link of map.querySelectorAll("a")) {
       mark(link, ids.get(new URL(link.getAttribute("href") ?? "", location.href).href) ?? []);
     }
     const all = [...ids.values()].flat(), solved = all.filter((id) => readEntry(id).solved);
-    const kept = "Your answers and predictions are kept in this browser only. Export them to take them to another.";
-    const count = `Coding exercises solved: ${solved.length} of ${all.length}. Above, ✓ is solved and … is begun.`;
-    summary.textContent = trouble() || `${count} ${kept}`;
+    summary.textContent = trouble() || tr(
+      "Coding exercises solved: %1 of %2. Above, ✓ is solved and … is begun. " +
+        "Your answers and predictions are kept in this browser only. Export them to take them to another.",
+      solved.length,
+      all.length,
+    );
   };
   picker.onchange = async () => {
     const file = picker.files?.[0];
@@ -56,7 +60,7 @@ export function showProgress() {
     try {
       showVerdict(report, { verdict: "passed", ...await importWork(file, pages) });
     } catch (error) {
-      const headline = `${file.name} was not imported, and nothing has changed.`;
+      const headline = tr("%1 was not imported, and nothing has changed.", file.name);
       showVerdict(report, { verdict: "failed", headline, details: [/** @type {Error} */ (error).message] });
     }
     picker.value = "";

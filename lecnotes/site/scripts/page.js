@@ -8,6 +8,7 @@ import { setFrame } from "./frame.js";
 import { showProgress } from "./map.js";
 import { markLanding } from "./marks.js";
 import { fitMaths } from "./maths.js";
+import { keepPlace } from "./place.js";
 import { offerChoices } from "./predictions.js";
 import { previewReferences } from "./previews.js";
 import { offerSearch } from "./search.js";
@@ -25,5 +26,6 @@ addEventListener("DOMContentLoaded", () => {
   showProgress();
   offerSearch();
   markLanding();
+  keepPlace();
   previewReferences();
 });

@@ -1,5 +1,6 @@
 // A prediction that the reader commits to. predictions.py wrote the options and their feedback.
 import { add, addButton } from "../../figures/player/dom.js";
+import { tr } from "../../figures/player/wording.js";
 import { changeEntry, follow, PAGE, readEntry, trouble } from "./store.js";
 import { addVerdict, showVerdict } from "./verdict.js";
 
@@ -17,9 +18,9 @@ function offerChoice(prompt) {
   const buttons = add(prompt, "div", { className: "ln-buttons" }), verdict = addVerdict(prompt);
   const notice = add(prompt, "div", { className: "ln-notice", role: "status" });
   verdict.tabIndex = -1;
-  addButton(buttons, "Commit to this answer", () => {
+  addButton(buttons, tr("Commit to this answer"), () => {
     const choice = options.find((option) => option.checked)?.value;
-    if (choice === undefined) return showVerdict(verdict, { verdict: "unchecked", headline: "Choose one first." });
+    if (choice === undefined) return showVerdict(verdict, { verdict: "unchecked", headline: tr("Choose one first.") });
     changeEntry(id, { choice });
     show();
     notice.textContent = trouble(id);
@@ -31,12 +32,12 @@ function offerChoice(prompt) {
     if (!chosen || !right || buttons.hidden) return;
     buttons.hidden = chosen.checked = true;
     for (const option of options) option.disabled = true;
-    const [mark, word] = chosen === right ? ["passed", "Right."] : ["failed", "Not quite."];
-    showVerdict(verdict, { verdict: mark, headline: `${word} ${chosen.dataset.feedback}` });
-    if (chosen === right) return;
+    const { feedback } = chosen.dataset;
+    if (chosen === right) return showVerdict(verdict, { verdict: "passed", headline: tr("Right. %1", feedback) });
+    showVerdict(verdict, { verdict: "failed", headline: tr("Not quite. %1", feedback) });
     const words = /** @type {Element} */ (right.nextElementSibling);
     const answer = add(verdict, "div");
-    add(answer, "b", { textContent: "The answer: " });
+    add(answer, "b", { textContent: tr("The answer: ") });
     answer.append(words.cloneNode(true)); // a clone keeps its maths
     add(verdict, "div", { textContent: right.dataset.feedback });
   }

@@ -1,5 +1,6 @@
 // Shows what a reference or a term leads to, without leaving the place.
 import { add } from "../../figures/player/dom.js";
+import { tr } from "../../figures/player/wording.js";
 
 /** A heading and a body for each id, as the build wrote them. @typedef {Record<string, string[]>} Previews */
 
@@ -44,7 +45,7 @@ function picturesOf(target) {
  * @param {string} id
  */
 function makeCard(link, previews, id) {
-  const made = add(null, "aside", { id: "ln-preview", ariaLabel: "Preview" });
+  const made = add(null, "aside", { id: "ln-preview", ariaLabel: tr("Preview") });
   const [heading, body] = previews[id], isHere = link.pathname === location.pathname;
   const places = new Set([heading, isHere && heading ? "" : previews[""]?.[0]]);
   const innerHTML = [...places].filter(Boolean).join(" · ");

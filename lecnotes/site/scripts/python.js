@@ -1,4 +1,5 @@
 // Asks the page's Python to do a job. Nothing is fetched until the first one.
+import { tr } from "../../figures/player/wording.js";
 
 /**
  * Told "loading" with the share that has arrived, then "running".
@@ -7,9 +8,13 @@
 
 const HERE = new URL(document.currentScript?.getAttribute("src") ?? ".", location.href);
 
+/** @param {string} trouble A sentence, which this follows with the cure. */
+export function fromDisk(trouble) {
+  return tr("%1 Run “lecnotes serve” in the book’s folder, and open the address that it prints.", trouble);
+}
+
 export const FROM_DISK = location.protocol === "file:"
-  ? "Python cannot run in a page that was opened as a file. " +
-    "Run “lecnotes serve” in the book’s folder, and open the address that it prints."
+  ? fromDisk(tr("Python cannot run in a page that was opened as a file."))
   : "";
 
 /** @type {Worker | undefined} */
@@ -23,7 +28,7 @@ let queue = Promise.resolve();
  * Ends Python, whatever it is doing. The next job starts it again, from the browser's cache.
  * @param {string} [reason]
  */
-export function stopPython(reason = "Stopped.") {
+export function stopPython(reason = tr("Stopped.")) {
   worker?.terminate();
   worker = undefined;
   abandon?.(new Error(reason));
@@ -51,7 +56,7 @@ export function askPython({ key, size }, request, report) {
       abandon = reject;
       if (!worker) report("loading", 0);
       worker ??= new Worker(siteFile("worker.js"), { type: "module" });
-      worker.onerror = () => stopPython("Python could not start in this browser.");
+      worker.onerror = () => stopPython(tr("Python could not start in this browser."));
       let running = false;
       worker.onmessage = ({ data }) => {
         if ("progress" in data) report("loading", data.progress);
@@ -60,8 +65,8 @@ export function askPython({ key, size }, request, report) {
           resolve(data.answer);
           // A worker keeps all the memory that it ever took.
           if (/MemoryError/.test(data.answer.headline ?? data.answer.error)) stopPython();
-        } else if (running) stopPython(`Python gave up, perhaps for lack of memory. (${data.failure})`);
-        else stopPython(`Python could not be loaded. Check the connection, and try again. (${data.failure})`);
+        } else if (running) stopPython(tr("Python gave up, perhaps for lack of memory. (%1)", data.failure));
+        else stopPython(tr("Python could not be loaded. Check the connection, and try again. (%1)", data.failure));
       };
       worker.postMessage({ request: { key, ...request }, size });
     });

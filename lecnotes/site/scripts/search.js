@@ -1,4 +1,5 @@
 // Shows results as the reader types: under the header's box, and in full on the search page.
+import { tr } from "../../figures/player/wording.js";
 import { mark } from "./marks.js";
 
 /** @type {Promise<import("./finder.js").Find> | undefined} */
@@ -12,7 +13,7 @@ function load(root) {
     script.onload = () => resolve(/** @type {any} */ (globalThis).lecnotesFinder);
     script.onerror = () => {
       loading = undefined;
-      reject(new Error("The search could not be loaded. Check the connection, and type again."));
+      reject(new Error(tr("The search could not be loaded. Check the connection, and type again.")));
     };
     document.head.append(script);
   });
@@ -54,21 +55,24 @@ function attach(form, whole) {
   status.setAttribute("role", "status");
   input.autocomplete = "off";
   form.append(panel);
+  let composing = false;
 
   async function show(most = whole ? 50 : 8) {
     const query = input.value.trim();
     panel.hidden = !query;
     if (!query) return;
-    if (!list.children.length) status.textContent = "Searching…";
+    if (!list.children.length) status.textContent = tr("Searching…");
     try {
       const find = await load(form.action);
       if (query !== input.value.trim()) return;
       const { count, results } = find(query.slice(0, 200), most);
-      status.textContent = count ? `${count} ${count > 1 ? "results" : "result"}` : `Nothing was found for “${query}”.`;
+      if (!count && composing) return; // these letters are only on their way to a word
+      const found = count > 1 ? tr("%1 results", count) : tr("1 result");
+      status.textContent = count ? found : tr("Nothing was found for “%1”.", query);
       list.replaceChildren(...results.map((result) => item(result, form.action)));
       if (count <= most) return;
       const href = new URL(`?${new URLSearchParams({ q: query })}`, form.action).href;
-      const more = make("a", { href, className: "ln-more" }, whole ? "More results" : "All results");
+      const more = make("a", { href, className: "ln-more" }, whole ? tr("More results") : tr("All results"));
       if (whole) {
         more.onclick = (event) => {
           event.preventDefault();
@@ -83,9 +87,13 @@ function attach(form, whole) {
 
   input.addEventListener("focus", () => load(form.action).catch(() => {})); // typing tries again, and says why
   input.addEventListener("input", () => show());
+  input.addEventListener("compositionstart", () => composing = true);
+  input.addEventListener("compositionend", () => (composing = false, show()));
   form.addEventListener("keydown", (event) => {
+    // The key is an input method's. Safari sends its Enter after the end, and only the code tells.
+    if (event.isComposing || event.keyCode === 229) return void (event.key === "Enter" && event.preventDefault());
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.isComposing || !(step || event.key === "Escape" && !whole && !panel.hidden)) return;
+    if (!(step || event.key === "Escape" && !whole && !panel.hidden)) return;
     event.preventDefault();
     const stops = [input, ...list.querySelectorAll("a")];
     if (step && panel.hidden) show();

@@ -1,15 +1,18 @@
 // The reader's work, in localStorage. docs/answers.md describes the format.
 // Each entry has a key of its own, and a change names its fields, so one tab never undoes another's work.
-import { siteFile } from "./python.js";
+import { tr } from "../../figures/player/wording.js";
+import { HOME } from "./roots.js";
 
 /** @typedef {{source?: string, aside?: string[], solved?: boolean, hints?: number, choice?: string}} Entry */
 
 export const VERSION = 1;
 export const PAGE = document.querySelector("meta[name=lecnotes-page]")?.getAttribute("content") ?? "";
 
-const PREFIX = `lecnotes:${VERSION}:${new URL(siteFile("../../")).pathname}:`;
-const UNAVAILABLE = "This browser does not let the book store anything, so your work is lost when you leave the page.";
-const FULL = "This browser’s storage is full, so your latest work is lost when you leave the page.";
+const PREFIX = `lecnotes:${VERSION}:${HOME.pathname}:`;
+const UNAVAILABLE = tr(
+  "This browser does not let the book store anything, so your work is lost when you leave the page.",
+);
+const FULL = tr("This browser’s storage is full, so your latest work is lost when you leave the page.");
 
 /** @param {unknown} value */
 const isText = (value) => typeof value === "string";

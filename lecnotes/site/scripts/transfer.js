@@ -1,4 +1,5 @@
 // The file that carries a reader's work to another browser. docs/answers.md describes it.
+import { tr } from "../../figures/player/wording.js";
 import { downloadJson } from "./download.js";
 import { isEntry, isObject, readAll, readEntry, trouble, VERSION, writeAll } from "./store.js";
 
@@ -17,18 +18,20 @@ export function exportWork() {
  * @returns {Promise<[string, Entry][]>}
  */
 async function entriesIn(file) {
-  if (file.size > MAX_MEGABYTES * 1e6) throw new Error(`It is over ${MAX_MEGABYTES} MB, too large to be answers.`);
+  if (file.size > MAX_MEGABYTES * 1e6) throw new Error(tr("It is over %1 MB, too large to be answers.", MAX_MEGABYTES));
   const content = await file.text().then(JSON.parse).catch(() => {
-    throw new Error("It is damaged, or was not made by “Export my work”: it cannot be read as JSON in UTF-8.");
+    throw new Error(tr("It is damaged, or was not made by “Export my work”: it cannot be read as JSON in UTF-8."));
   });
-  if (content?.format !== FORMAT) throw new Error("It was not made by “Export my work”.");
+  if (content?.format !== FORMAT) throw new Error(tr("It was not made by “Export my work”."));
   const { version, entries } = content;
   if (Number.isInteger(version) && version > VERSION) {
-    throw new Error(`It is from a newer edition of the book, in format ${version}. This one reads format ${VERSION}.`);
+    throw new Error(
+      tr("It is from a newer edition of the book, in format %1. This one reads format %2.", version, VERSION),
+    );
   }
-  if (version !== VERSION || !isObject(entries)) throw new Error("It is damaged: it has no version or no entries.");
+  if (version !== VERSION || !isObject(entries)) throw new Error(tr("It is damaged: it has no version or no entries."));
   const damaged = Object.keys(entries).find((id) => !isEntry(entries[id]));
-  if (damaged !== undefined) throw new Error(`It is damaged, in the entry “${damaged.slice(0, 100)}”.`);
+  if (damaged !== undefined) throw new Error(tr("It is damaged, in the entry “%1”.", damaged.slice(0, 100)));
   return Object.entries(entries);
 }
 
@@ -65,17 +68,21 @@ export async function importWork(file, pages) {
     const ours = readEntry(id), both = merged(ours, theirs);
     changes.set(id, both);
     if (theirs.source !== undefined && merged({}, theirs).source !== both.source) {
-      clashes.push(`${page.title}: your ${name} is kept, and the file’s is set aside. Swap them at the exercise.`);
+      clashes.push(
+        tr("%1: your %2 is kept, and the file’s is set aside. Swap them at the exercise.", page.title, name),
+      );
     }
     if (theirs.choice !== undefined && theirs.choice !== both.choice) {
-      clashes.push(`${page.title}: your prediction is kept, though the file has another.`);
+      clashes.push(tr("%1: your prediction is kept, though the file has another.", page.title));
     }
   }
-  if (!changes.size) throw new Error(entries.length ? "It holds work on another book." : "It holds no work.");
-  if (!writeAll(changes)) throw new Error(trouble() || "This browser’s storage has no room for it.");
+  if (!changes.size) throw new Error(entries.length ? tr("It holds work on another book.") : tr("It holds no work."));
+  if (!writeAll(changes)) throw new Error(trouble() || tr("This browser’s storage has no room for it."));
   const unknown = entries.length - changes.size;
   return {
-    headline: `Imported your work on ${changes.size} ${changes.size === 1 ? "question" : "questions"}.`,
-    details: unknown ? [...clashes, `Left out, as this edition has no such question: ${unknown}.`] : clashes,
+    headline: changes.size > 1
+      ? tr("Imported your work on %1 questions.", changes.size)
+      : tr("Imported your work on 1 question."),
+    details: unknown ? [...clashes, tr("Left out, as this edition has no such question: %1.", unknown)] : clashes,
   };
 }

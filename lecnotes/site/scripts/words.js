@@ -1,7 +1,9 @@
 // Cuts a text into the terms of the search, so that two spellings of a word are one term.
 
-const HAN = /\p{sc=Han}/u;
 const WORD = /\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{M}\p{N}])+/gu;
+
+/** @param {string} text */
+export const isHan = (text) => /\p{sc=Han}/u.test(text);
 
 /** Each rule need not make a real word, since the book and the query both go through it. */
 const SPELLINGS = /** @type {[RegExp, string][]} */ ([
@@ -39,7 +41,7 @@ const known = new Map();
  */
 export function wordsOf(text) {
   return (text.match(WORD) ?? []).flatMap((word) => {
-    if (HAN.test(word)) {
+    if (isHan(word)) {
       const pairs = [...word].map((character, k, all) => character + (all[k + 1] ?? ""));
       return pairs.map((pair) => /** @type {[string, string]} */ ([pair, pair]));
     }
@@ -56,11 +58,22 @@ export const termsOf = (text) => wordsOf(text).map(([, term]) => term);
  * @param {string} query
  */
 export function termsSought(query) {
-  return termsOf(query).filter((term, k, all) => !(HAN.test(term) && all[k - 1]?.slice(1) === term));
+  return termsOf(query).filter((term, k, all) => !(isHan(term) && all[k - 1]?.slice(1) === term));
+}
+
+/**
+ * A query with spaces between its Chinese words, so that they need not be found side by side.
+ * @param {string} query
+ */
+export function spaced(query) {
+  return query.replace(/\p{sc=Han}+/gu, (run) => {
+    const words = new Intl.Segmenter(undefined, { granularity: "word" }).segment(run);
+    return Array.from(words, ({ segment }) => segment).join(" ");
+  });
 }
 
 /**
  * Whether a term also finds those that start with it. One letter would find too many.
  * @param {string} term
  */
-export const isPrefix = (term) => term.length > 1 || HAN.test(term);
+export const isPrefix = (term) => term.length > 1 || isHan(term);
