@@ -1,13 +1,17 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-BUILD := $(BIN)/jupyter-book build . --warningiserror --keep-going
+# Other languages to build, such as zh, or all.
+LANGUAGES ?= $(LECNOTES_LANGUAGES)
+BUILD = LECNOTES_LANGUAGES="$(LANGUAGES)" $(BIN)/jupyter-book build . --warningiserror --keep-going
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 NBVAL := --nbval --nbval-current-env book
 SCRIPTS := $(wildcard lecnotes/figures/player/*.js lecnotes/site/scripts/*.js)
 SEEDS ?= 1 2 3 4 5
 
 .PHONY: setup book pdf test check lint browser browsers preview lab seeds mutations twice settings colab installs hub release benchmarks clean
+
+pdf test: LANGUAGES = all
 
 book: setup
 	$(BUILD)

@@ -25,9 +25,9 @@ class Addresses:
     commit: str = ""
     site: str = ""
 
-    def colab(self, page: str) -> str:
+    def colab(self, page: str, folder: str = "") -> str:
         """Colab opens the stand-alone copy, on the branch that publishing fills."""
-        copy = f"{self.repository}/blob/gh-pages/_sources/{quote(page)}.ipynb"
+        copy = f"{self.repository}/blob/gh-pages/{folder}_sources/{quote(page)}.ipynb"
         return f"https://colab.research.google.com/github/{copy}"
 
     def binder(self, page: str) -> str:

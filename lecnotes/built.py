@@ -13,6 +13,16 @@ RECORD = "sources.json"
 VERSION = 1
 
 
+def translations(site: Path) -> list[Path]:
+    """The sites in other languages that lie in the English one, each in a folder of its name."""
+    return sorted(path.parents[1] for path in site.glob("*/_static/lecnotes"))
+
+
+def doctrees(build: Path, language: str = "en") -> Path:
+    """Where Sphinx keeps its own files for a language. The stored outputs lie beside them."""
+    return (build if language == "en" else build / "languages" / language) / ".doctrees"
+
+
 def fingerprint(path: Path) -> str:
     """A hash of a file, or nothing if it has gone."""
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
@@ -33,11 +43,12 @@ def description(site: Path) -> dict[str, Any]:
     return found
 
 
-def current_site(root: Path) -> Path:
+def current_site(root: Path, language: str = "en") -> Path:
     """The built site of the book in ``root``, which must not have changed since."""
     if not (root / "_toc.yml").is_file():
         raise ValueError(f"There is no book in {root.resolve()}: it has no _toc.yml.")
-    site, record = root / "_build" / "html", _read(root / "_build" / ".doctrees" / RECORD)
+    site = root / "_build" / "html" / ("" if language == "en" else language)
+    record = _read(doctrees(root / "_build", language) / RECORD)
     advice = f"Run `jupyter-book build` on {root.resolve()} first."
     if not record or not _read(site / DESCRIPTION):
         raise ValueError(f"The book has no finished build. {advice}")

@@ -33,7 +33,7 @@ class Anchors:
 
     def page_of(self, target: Tag, sentence: str) -> Tag:
         """A link in the words of ``sentence``, with a place for the number of the page."""
-        before, _, after = sentence.partition("{}")
+        before, _, after = sentence.partition("%1")
         name = self.name(target)
         number = element("span", "ln-folio", "0", **{"data-of": name})
         return element("a", "ln-to-page", before, number, after, href=f"#{name}")

@@ -17,6 +17,7 @@ from lecnotes.pdf.chapters import PACKED, Chapter, read_chapter
 from lecnotes.pdf.links import Anchors, is_public, join_links, link_figures
 from lecnotes.pdf.outline import outline, running_heads
 from lecnotes.pdf.paper import PAPERS, Paper
+from lecnotes.reference.words import Words
 
 _HERE = Path(__file__).parent
 _TEMPLATES = Environment(
@@ -37,8 +38,7 @@ _NUMBER = """(folios) => {
 
 
 def _words(language: str) -> dict[str, str]:
-    table = tomllib.loads((_HERE / "words.toml").read_text(encoding="utf-8"))
-    return table.get(re.split("[-_]", language)[0], table["en"])
+    return Words(language).table(tomllib.loads((_HERE / "words.toml").read_text(encoding="utf-8")))
 
 
 def _read(tab: Page, site: Path, book: dict[str, Any]) -> list[Chapter]:
@@ -79,7 +79,7 @@ def _print_numbered(tab: Page) -> Printed:
 
 def _make(browser: Browser, site: Path, paper: Paper, solutions: bool) -> tuple[bytes, int]:
     book, anchors = built.description(site), Anchors()
-    words, address = _words(book["language"]), book["address"] * is_public(book["address"])
+    words, address = _words(book["catalogues"]), book["address"] * is_public(book["address"])
     tab = browser.new_page(viewport={"width": paper.pixels, "height": _FIGURE_ROOM})
     tab.set_default_timeout(60_000)
     tab.emulate_media(media="print")

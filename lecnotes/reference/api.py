@@ -7,6 +7,7 @@ from copy import deepcopy
 
 from lecnotes.reference.chapters import Chapter
 from lecnotes.reference.markdown import from_docstring
+from lecnotes.reference.words import ENGLISH, Words
 from lecnotes.sources import PACKAGE
 
 _EXPORTS = {"Figures": "figures", "Teaching tools": "teaching", "Experiments": "experiments"}
@@ -85,36 +86,43 @@ def _entries(body: list[ast.stmt], only: str = "", owner: str = "") -> Iterator[
                 yield from _entries(node.body, owner=f"{name}.")
 
 
-def _in_markdown(package: str, module: str) -> str:
+def _in_markdown(package: str, module: str, words: Words) -> str:
     tree = syntax(package, module)
     blocks = [from_docstring(ast.get_docstring(tree) or ""), *_entries(tree.body)]
     elsewhere = exported(package) if module == "__init__" else served(package, module)
     homes = {home: syntax(package, home.rpartition(".")[2]) for home in set(elsewhere.values())}
     for name, home in elsewhere.items():
         blocks += _entries(homes[home].body, only=name)
-    return "\n\n".join(blocks)
+    return words.markdown("api", "\n\n".join(blocks))
 
 
-def api(chapters: list[Chapter], describe: Callable[[str, str], str] = _in_markdown) -> str:
+def api(
+    chapters: list[Chapter],
+    words: Words = ENGLISH,
+    describe: Callable[[str, str, Words], str] = _in_markdown,
+) -> str:
     """A section for each module, with links to the chapters that import it."""
 
     def section(marks: str, package: str, name: str) -> list[str]:
         module = f"lecnotes.{package}.{name}"
         defined = [getattr(node, "name", "") for node in syntax(package, name).body]
         routes = {module, *(f"lecnotes.{package}.{item}" for item in defined)}
-        users = [chapter.link() for chapter in chapters if routes & chapter.imports]
-        links = [f"Used in: {' · '.join(users)}"] * bool(users)
-        return [f"{marks} `{module}`", *links, describe(package, name)]
+        users = [chapter.link(words) for chapter in chapters if routes & chapter.imports]
+        links = [words.say("Used in: %1", " · ".join(users))] * bool(users)
+        return [f"{marks} `{module}`", *links, describe(package, name, words)]
 
-    blocks = ["## Data"]
+    def heading(marks: str, english: str) -> str:
+        return f"{marks} {words.heading('api', english)}"
+
+    blocks = [heading("##", "Data")]
     for name in public_modules("data"):
         blocks += section("###", "data", name)
-    blocks.append("## Models")
-    for heading, names in model_groups().items():
-        blocks.append(f"### {heading}")
+    blocks.append(heading("##", "Models"))
+    for group, names in model_groups().items():
+        blocks.append(heading("###", group))
         for name in names:
             blocks += section("####", "models", name)
-    for heading, package in _EXPORTS.items():
-        blocks += [f"## {heading}", f"Import these from `lecnotes.{package}`."]
-        blocks.append(describe(package, "__init__"))
+    for title, package in _EXPORTS.items():
+        advice = words.passage("api", f"Import these from `lecnotes.{package}`.")
+        blocks += [heading("##", title), advice, describe(package, "__init__", words)]
     return "\n\n".join(blocks)

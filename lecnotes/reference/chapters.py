@@ -9,6 +9,7 @@ from functools import cached_property
 from lecnotes.links import FULL_BOOK, Link, links_in
 from lecnotes.notebooks import Notebook, source
 from lecnotes.reference.markdown import link_to
+from lecnotes.reference.words import ENGLISH, Words
 from lecnotes.solutions import unfolded
 
 # A handout's links to the chapters that it omits already lead to the full book.
@@ -102,9 +103,9 @@ class Chapter:
         names = {f"{node.module}.{alias.name}" for node in found for alias in node.names}
         return names | {str(node.module) for node in found}
 
-    def link(self, words: str = "") -> str:
-        """A Markdown link to it from the top of the book, under ``words`` or its title."""
-        return link_to(words or self.title, self.file)
+    def link(self, words: Words = ENGLISH, label: str = "") -> str:
+        """A Markdown link to it from the top of the book, under ``label`` or its title."""
+        return link_to(label or words.plain(self.page, self.title), self.file)
 
 
 def chapters_among(notebooks: dict[str, Notebook]) -> list[Chapter]:

@@ -11,9 +11,13 @@ _JOINT = r"(?:,?\s+(?:and|or|to)\s+|,\s+|\s*[–-]\s*)"
 _CITATION = re.compile(rf"\b[Ee]quations?\s+{_NUMBER}(?:{_JOINT}{_NUMBER})*")
 
 
-def cited_equations(text: str) -> Iterator[tuple[int, int, str]]:
-    """The start, end and number of each link in words such as "equations (3) and (4)"."""
-    for citation in _CITATION.finditer(text):
+def cited_equations(text: str, form: str = "") -> Iterator[tuple[int, int, str]]:
+    """The start, end and number of each link in words such as "equations (3) and (4)".
+
+    Another language cites each equation alone, in a ``form`` such as "式 (%1)".
+    """
+    pattern = r"\s*".join(map(re.escape, form.split())).replace(r"\(%1\)", _NUMBER)
+    for citation in re.finditer(f"(?i){pattern}" if form else _CITATION, text):
         numbers = list(re.compile(_NUMBER).finditer(text, *citation.span()))
         for number in numbers:
             start = citation.start() if len(numbers) == 1 else number.start()

@@ -15,6 +15,7 @@ _CHOSEN = re.compile(r"<!-- chosen -->(.*?)<!-- end of chosen -->", re.DOTALL)
 _FIRST = re.compile(r"\]\([^()]*\)<!-- first chapter -->")
 _ROW = re.compile(r"^(?:\|.*\]\(.*|[-*] .*(?:\n +\S.*)*)", re.MULTILINE)
 _CUT = "\0"
+_COMMA = r"(?:,\s+|[、，]\s*)"
 _TITLE = re.compile(rf"\A\s*# {re.escape(FULL_BOOK.title)}$", re.MULTILINE)
 
 
@@ -23,7 +24,7 @@ def _trimmed(row: str, page: str, contents: Contents) -> str:
     cut = rewritten(row, page, lambda link: _CUT if contents.lacks(link.file) else link.typed)
     if cut == row:
         return row
-    cut = re.sub(rf",\s+{_CUT}", "", re.sub(rf"{_CUT},\s+", "", cut))
+    cut = re.sub(_COMMA + _CUT, "", re.sub(_CUT + _COMMA, "", cut))
     return cut if _CUT not in cut and len(list(links_in(cut, page))) > 1 else ""
 
 
@@ -58,13 +59,18 @@ def _glossary(text: str, page: str, contents: Contents) -> str:
     return with_only(page, text, is_wanted)
 
 
+def titled(page: str, text: str, contents: Contents) -> str:
+    """The welcome page takes the edition's title, which must come before any translation."""
+    is_welcome = contents.places.get(page) == 0 and contents.title
+    return _TITLE.sub(lambda _: f"# {plain(contents.title)}", text) if is_welcome else text
+
+
 def followed(page: str, text: str, contents: Contents) -> str:
     """The Markdown of ``page`` as this edition has it. The marks are used up."""
     text = _FULL_BOOK.sub(lambda mark: mark[1] if contents.is_full_book else mark[2] or "", text)
     text = _CHOSEN.sub(lambda mark: _chosen(mark[1], page, contents), text)
     text = _FIRST.sub(lambda _: _to_first(page, contents), text)
-    if contents.places.get(page) == 0 and contents.title:
-        text = _TITLE.sub(lambda _: f"# {plain(contents.title)}", text)
+    text = titled(page, text, contents)
     return _glossary(text, page, contents) if is_glossary(page) else text
 
 

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 _GAP = r"[\s–-]+"
+_WIDE = "[\u2e80-\u9fff]"  # the scripts that are written with no spaces between words
+_UNSPACED = f"(?<={_WIDE})|(?={_WIDE})"
 _ENTRY = re.compile(r"^\*\*(?P<name>[^*\n]+)\*\*(?P<rest>.*(?:\n.+)*)", re.MULTILINE)
 _CHAPTER = re.compile(r"\]\(([^\s():#]+)\.(?:ipynb|md)\)")
+_ENGLISH = re.compile(r' · <span lang="en">([^<]+)</span>')  # after a translated entry's term
 _EMPTY_SECTION = re.compile(r"^## .*\n\s*(?=^## |\Z)", re.MULTILINE)
 
 
@@ -22,11 +25,13 @@ class Term:
     """``name`` may end in brackets that hold an abbreviation, or a sense such as "of a model".
 
     ``page`` is the chapter that defines it. An ``everyday`` word means something else elsewhere.
+    ``translation`` is its name in the language of the page, if that is not English.
     """
 
     name: str
     page: str = ""
     everyday: bool = False
+    translation: str = ""
 
     @property
     def words(self) -> str:
@@ -49,6 +54,10 @@ class Term:
         short = "" if self.has_rival_senses else self.name.partition(" (")[2].rstrip(")")
         return f"(?i:{words})" + f"|{re.escape(short)}s?" * bool(short)
 
+    @cached_property
+    def translated_words(self) -> str:
+        return re.split(r" \(|（", self.translation)[0]
+
     def is_used_in(self, text: str) -> bool:
         uses = re.finditer(rf"(?:{self.pattern})(?![\w–-])", text)
         return any(not re.fullmatch(r"[\w–-]", text[use.start() - 1 : use.start()]) for use in uses)
@@ -59,6 +68,17 @@ class Term:
         return any(map(whole.fullmatch, phrases))
 
 
+def any_of(known: list[Term]) -> re.Pattern[str]:
+    """A use of any term, in English or in translation. Each term has a group, in order."""
+
+    def group(term: Term) -> str:
+        own = term.translated_words  # one character alone may be part of any word
+        return f"((?i:{re.escape(own)})|{term.pattern})" if own[1:] else f"({term.pattern})"
+
+    start, end = rf"(?:(?<![\w–-])|{_UNSPACED})", rf"(?:(?![\w–-])|{_UNSPACED})"
+    return re.compile(f"{start}(?:{'|'.join(map(group, known))}){end}")
+
+
 def is_glossary(page: str) -> bool:
     """A book's glossary is known by its file's name."""
     return posixpath.basename(page) == "glossary"
@@ -67,7 +87,10 @@ def is_glossary(page: str) -> bool:
 def _term(page: str, entry: re.Match[str]) -> Term:
     links = _CHAPTER.findall(entry["rest"])
     chapter = posixpath.normpath(posixpath.join(page, "..", links[-1])) if links else ""
-    return Term(entry["name"], chapter, "<!-- everyday -->" in entry["rest"])
+    english = _ENGLISH.match(entry["rest"])
+    return Term(
+        english[1] if english else entry["name"], chapter, "<!-- everyday -->" in entry["rest"]
+    )
 
 
 def terms(page: str, text: str) -> list[Term]:

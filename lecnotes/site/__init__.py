@@ -10,6 +10,7 @@ from lecnotes.site import (
     contents,
     embedding,
     execution,
+    languages,
     later,
     links,
     maths,
@@ -30,6 +31,7 @@ from lecnotes.site import (
     slides,
     terms,
     theme,
+    translation,
     wrapping,
 )
 from lecnotes.sources import code_hash
@@ -39,6 +41,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension's parts."""
     for part in (
         settings,
+        languages,
+        translation,
         theme,
         autodoc,
         cells,
@@ -67,5 +71,5 @@ def setup(app: Sphinx) -> dict[str, Any]:
     ):
         part.connect(app)
     # Sphinx reads every page again when this changes.
-    version = int(code_hash("*.py", "site/**/*.py", "reference/*.py"), 16)
+    version = int(code_hash("*.py", "site/**/*.py", "reference/*.py", "language/*.py"), 16)
     return {"env_version": version, "parallel_read_safe": True, "parallel_write_safe": True}

@@ -2,14 +2,19 @@
 
 import ast
 import inspect
+import re
 from typing import Any
 
 from sphinx.application import Sphinx
 
+from lecnotes.language.phrasebook import has_words
 from lecnotes.reference.api import exported, served, syntax
+from lecnotes.reference.markdown import from_docstring
+from lecnotes.reference.words import Words
+from lecnotes.site.translation import UNTRANSLATED, words
 
 
-def directives(package: str, module: str) -> str:
+def directives(package: str, module: str, _: Words) -> str:
     """What asks autodoc for a module, or for all that a package exports."""
     if module == "__init__":
         # A constant's description lies in the module that sets it.
@@ -35,7 +40,28 @@ def _skip_foreign(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bo
     return is_field or is_added or None
 
 
+def _translated(block: str, spoken: Words) -> str:
+    """Markdown's escapes are those of reStructuredText, where code needs a space on either side."""
+    message = from_docstring(block).replace("\n", " ")
+    if message.startswith("````") or not has_words(message):
+        return block
+    if found := spoken.of("api").messages.get(message):
+        text = re.sub("``.+?``", r"\\ \g<0>\\ ", found)
+    else:
+        text = f".. rst-class:: {' '.join(UNTRANSLATED)}\n\n   {message}"
+    return text + "\n\n::" * block.endswith("::")
+
+
+def _translate(
+    app: Sphinx, what: str, name: str, member: Any, options: Any, lines: list[str]
+) -> None:
+    if not (spoken := words(app.config)).is_english:
+        blocks = "\n".join(lines).strip("\n").split("\n\n")
+        lines[:] = [*"\n\n".join(_translated(block, spoken) for block in blocks).split("\n"), ""]
+
+
 def connect(app: Sphinx) -> None:
     """Register with Sphinx."""
     app.setup_extension("sphinx.ext.autodoc")
     app.connect("autodoc-skip-member", _skip_foreign)
+    app.connect("autodoc-process-docstring", _translate)

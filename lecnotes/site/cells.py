@@ -8,9 +8,11 @@ from docutils import nodes
 from sphinx.application import Sphinx
 
 from lecnotes.notebooks import Cell, hides_code, source, tags
+from lecnotes.reference.words import Words
 from lecnotes.site.folds import blocks_by_cell, closing, fold_runs, fold_set_up, opening, raw
 from lecnotes.site.labels import label
 from lecnotes.site.statements import Notes, Part, is_figure, parts_of_folded, parts_of_visible
+from lecnotes.site.translation import words
 from lecnotes.teaching.notices import LOOKS
 
 # An exercise is set by practice.py, and the other tags are Jupyter Book's own ways to hide things.
@@ -31,10 +33,12 @@ def _fold(kind: str, summary: str, code: str) -> list[nodes.Node]:
     return [opening(kind, summary), _code(code), closing()] if code else []
 
 
-def _verdict(notes: Notes, code: str) -> list[nodes.Node]:
+def _verdict(notes: Notes, code: str, spoken: Words) -> list[nodes.Node]:
     """One line, from which the numbers and the test open."""
     verdict, headline, *details = map(html.escape, notes["notice"])
-    mark = f'<span class="ln-sign" role="img" aria-label="{verdict}">{LOOKS[verdict][0]}</span>'
+    said = {"passed": spoken.say("passed"), "failed": spoken.say("failed")}.get(verdict)
+    said = html.escape(said or spoken.say("unsolved"))
+    mark = f'<span class="ln-sign" role="img" aria-label="{said}">{LOOKS[verdict][0]}</span>'
     name = f' id="{html.escape(notes["anchor"])}"' if notes["anchor"] else ""
     small = "".join(f"<p>{line}</p>" for line in details if line)
     if not small and not code:
@@ -45,15 +49,16 @@ def _verdict(notes: Notes, code: str) -> list[nodes.Node]:
     return [start, raw(small), *([_code(code)] if code else []), closing()]
 
 
-def _output(node: nodes.Node, notes: Notes, code: str) -> list[nodes.Node]:
+def _output(node: nodes.Node, notes: Notes, code: str, spoken: Words) -> list[nodes.Node]:
     if "notice" in notes:
-        return _verdict(notes, code)
+        return _verdict(notes, code, spoken)
     if is_figure(notes):  # scripts/figures.js moves the fold into the figure
-        return [_box("ln-drawn", node, *_fold("ln-code", "Code", code))]
+        return [_box("ln-drawn", node, *_fold("ln-code", html.escape(spoken.say("Code")), code))]
     if "listing" in notes:
         origin = raw(f'<p class="ln-origin">{html.escape(notes["origin"])}</p>')
         node = _box("ln-listing", origin, _code(notes["listing"].rstrip()))
-    sign = '<span role="img" aria-label="The code behind this" title="The code behind this"></span>'
+    hint = html.escape(spoken.say("The code behind this"))
+    sign = f'<span role="img" aria-label="{hint}" title="{hint}"></span>'
     return [_box("ln-computed", node, *_fold("ln-aside", sign, code)) if code else node]
 
 
@@ -73,7 +78,7 @@ def _is_bundle(node: nodes.Node) -> bool:
     return isinstance(node, nodes.container) and node.get("nb_element") == "mime_bundle"
 
 
-def _set_code_cells(cells: list[Cell], boxes: dict[int, nodes.Element]) -> None:
+def _set_code_cells(cells: list[Cell], boxes: dict[int, nodes.Element], spoken: Words) -> None:
     # Folded code with no output waits for a figure or a claim, but not one in another fold.
     waiting: dict[frozenset[str], list[int]] = {}
     for k, box in boxes.items():
@@ -83,7 +88,7 @@ def _set_code_cells(cells: list[Cell], boxes: dict[int, nodes.Element]) -> None:
         box.attributes.pop("hide_mode", None)
         box.children = []
         if hides_code(cell) and not outputs:
-            box += _fold("ln-helper", html.escape(label(source(cell))), source(cell))
+            box += _fold("ln-helper", html.escape(label(source(cell), spoken)), source(cell))
             waiting.setdefault(region, []).append(k)
             continue
         split = parts_of_folded if hides_code(cell) else parts_of_visible
@@ -95,7 +100,7 @@ def _set_code_cells(cells: list[Cell], boxes: dict[int, nodes.Element]) -> None:
             helpers = waiting.pop(region, []) if is_figure(notes) or "claim" in notes else []
             for helper in helpers:
                 boxes[helper].children = []
-            box += _output(node, notes, _with_helpers(part, [cells[h] for h in helpers]))
+            box += _output(node, notes, _with_helpers(part, [cells[h] for h in helpers]), spoken)
 
 
 def _same_run(cells: list[Cell], first: int, last: int, region: frozenset[str]) -> bool:
@@ -115,8 +120,8 @@ def _set_cells(app: Sphinx, doctree: nodes.document) -> None:
     cells = app.env.temp_data.get("lecnotes_cells")
     if not cells:
         return
-    blocks = blocks_by_cell(doctree)
-    gathered = fold_set_up(cells, blocks)
+    blocks, spoken = blocks_by_cell(doctree), words(app.config)
+    gathered = fold_set_up(cells, blocks, spoken)
     boxes = {
         block["cell_index"]: block
         for k, row in blocks.items()
@@ -125,11 +130,11 @@ def _set_cells(app: Sphinx, doctree: nodes.document) -> None:
         and k not in gathered
         and not _LEFT_ALONE & set(tags(cells[k]))
     }
-    _set_code_cells(cells, boxes)
-    fold_runs(doctree, cells, blocks)
+    _set_code_cells(cells, boxes, spoken)
+    fold_runs(doctree, cells, blocks, spoken)
 
 
 def connect(app: Sphinx) -> None:
     """Register with Sphinx."""
-    app.connect("source-read", _keep_cells, priority=900)  # with outputs, as myst-nb will get them
+    app.connect("source-read", _keep_cells, priority=480)  # with outputs, and still in English
     app.connect("doctree-read", _set_cells, priority=300)

@@ -15,9 +15,12 @@ from lecnotes.figures.assets import bundle
 from lecnotes.site.numbering import FIGURE
 from lecnotes.site.page_python import SCRIPTS
 from lecnotes.site.plotly_choice import plotly_link
+from lecnotes.site.theme.speaking import WORDS_SCRIPT, home, html_language
+from lecnotes.site.translation import words
 
 _PAGE = """<!DOCTYPE html>
-<html lang="{language}" class="ln-embed" data-theme="light">
+<html lang="{language}" class="ln-embed" data-theme="light"
+ data-content_root="{root}" data-home="{home}">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -25,7 +28,7 @@ _PAGE = """<!DOCTYPE html>
 <title>{title}</title>
 <link rel="icon" href="{root}_static/lecnotes/icon.png">
 <link rel="stylesheet" href="{root}_static/lecnotes/site.css">
-{plotly}
+{words}{plotly}
 <script defer src="{root}_static/lecnotes/player.js"></script>
 <script defer src="{root}_static/lecnotes/embed.js"></script>
 </head>
@@ -51,14 +54,17 @@ def _write_pages(app: Sphinx, page: str, template: str, context: dict[str, Any],
     folder = f"embed/{page}"
     root = posixpath.relpath(".", folder) + "/"
     source = f"{_text(context.get('title', ''))} · {html.escape(app.config.html_title)}"
-    pages = {}
+    script = f'<script defer src="{root}{WORDS_SCRIPT}"></script>'
+    spoken, pages = words(app.config), {}
     for figure in FIGURE.finditer(context.get("body", "")):
         anchor = html.unescape(figure["id"])
         pages[f"{anchor.removeprefix('figure-')}.html"] = _PAGE.format(
-            language=app.config.language,
-            title=f"A figure from {source}",
+            language=html_language(app.config),
+            title=spoken.say("A figure from %1", source),
+            home=root + home(app.config),
+            words="" if spoken.is_english else script,
             root=root,
-            plotly=plotly_link(figure[0], root),
+            plotly=plotly_link(figure[0], root + home(app.config)),
             figure=figure[0],
             chapter=f"{root}{app.builder.get_target_uri(page)}#{quote(anchor)}",
             source=source,

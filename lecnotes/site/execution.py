@@ -28,6 +28,11 @@ def notebooks(env: BuildEnvironment) -> dict[str, Path]:
     return {name: path for name, path in paths.items() if path.suffix == ".ipynb"}
 
 
+def stored_outputs(app: Sphinx, page: str) -> Path:
+    """The folder of a page's outputs. Each language has its own."""
+    return Path(app.doctreedir).parent / "outputs" / page
+
+
 def _outputs_file(app: Sphinx, page: str, notebook: Notebook) -> Path:
     """Its name is a hash of the code, and of all that decides which files the code will find."""
     steering = {"raises-exception", "skip-execution"}
@@ -35,7 +40,14 @@ def _outputs_file(app: Sphinx, page: str, notebook: Notebook) -> Path:
     places = [str(app.srcdir), sys.prefix, os.environ.get("PYTHONPATH"), watch.__file__]
     setting = [sys.version, mode.chapter_seed(), watch.state(watch.__file__)]
     key = hashlib.sha256(json.dumps([code, places, setting]).encode()).hexdigest()[:20]
-    return Path(app.outdir).parent / "outputs" / page / f"{key}.json"
+    return stored_outputs(app, page) / f"{key}.json"
+
+
+def _first_line(app: Sphinx, page: str) -> str:
+    """The kernel reads the page's catalogue, which is then watched like any other file."""
+    language = app.config.lecnotes_language
+    speak = f"__import__('lecnotes.language').language.speak({language!r}, {page!r})"
+    return "" if language == "en" else speak
 
 
 def _stamp(path: Path, outputs: Path) -> str:
@@ -54,7 +66,7 @@ def _run_all(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> list[str
         changed = next((path for path in used if state(path) != used[path]), None)
         if changed or not used:
             started = time.monotonic()
-            ran = kernels.run(code_cells(notebook), paths[page].parent)
+            ran = kernels.run(code_cells(notebook), paths[page].parent, _first_line(app, page))
             for old in [*outputs.parent.glob("*.used"), *outputs.parent.glob("*.json")]:
                 old.unlink()
             files.write(outputs, json.dumps(ran.outputs).encode())

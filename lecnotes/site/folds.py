@@ -8,6 +8,7 @@ from itertools import groupby
 from docutils import nodes
 
 from lecnotes.notebooks import Cell, hides_code, source, tags
+from lecnotes.reference.words import Words
 
 Blocks = dict[int, list[nodes.Element]]
 
@@ -77,14 +78,15 @@ def _wrap(row: list[nodes.Element], kind: str, summary: str) -> None:
 
 
 def _either(closed: str, opened: str) -> str:
+    closed, opened = html.escape(closed), html.escape(opened)
     return f'<span class="ln-if-closed">{closed}</span><span class="ln-if-open">{opened}</span>'
 
 
-def fold_runs(doctree: nodes.document, cells: list[Cell], blocks: Blocks) -> None:
+def fold_runs(doctree: nodes.document, cells: list[Cell], blocks: Blocks, words: Words) -> None:
     """Fold each run of cells that are tagged ``optional``, or ``solution``."""
     summaries = {
-        "optional": _either("Read this section", "Hide this section"),
-        "solution": _either("Show the solution", "Hide the solution"),
+        "optional": _either(words.say("Read this section"), words.say("Hide this section")),
+        "solution": _either(words.say("Show the solution"), words.say("Hide the solution")),
     }
     rows = [
         (row, tag)
@@ -105,17 +107,24 @@ def _is_imports(cell: Cell) -> bool:
     return bool(imports) and hides_code(cell) and not cell["outputs"]
 
 
-def fold_set_up(cells: list[Cell], blocks: Blocks) -> list[int]:
+def _set_up_label(words: Words, has_imports: bool, has_settings: bool, names: list[str]) -> str:
+    if not has_settings:
+        return words.say("Imports")
+    kinds = words.say("Imports and settings") if has_imports else words.say("Settings")
+    return words.say("%1: %2", kinds, words.say(", ").join(names)) if names else kinds
+
+
+def fold_set_up(cells: list[Cell], blocks: Blocks, words: Words) -> list[int]:
     """Gather the imports, the settings and the words about them in one fold, and name its cells."""
     main = [k for k in blocks if not {"solution", "optional", "exercise"} & set(tags(cells[k]))]
     settings = [k for k in main if _is_setting(cells[k])]
-    words = [
+    prose = [
         k - 1
         for k in settings
         if k - 1 in main and re.fullmatch(r"\*\*Try changing(?:.\n?)*", source(cells[k - 1]))
     ]
     imports = [k for k in main if _is_imports(cells[k])]
-    gathered = [*sorted(words + settings), *imports]
+    gathered = [*sorted(prose + settings), *imports]
     if not gathered:
         return []
     first = blocks[min(gathered)][0]
@@ -126,7 +135,5 @@ def fold_set_up(cells: list[Cell], blocks: Blocks) -> list[int]:
         block.attributes.pop("hide_mode", None)
     parent[place:place] = row
     names = [n for k in settings for n in re.findall(r"(?m)^(\w+) *[=:]", source(cells[k]))]
-    kinds = " and ".join(["imports"] * bool(imports) + ["settings"] * bool(settings))
-    listed = f": {html.escape(', '.join(names))}" if names else ""
-    _wrap(row, "ln-set-up", kinds.capitalize() + listed)
+    _wrap(row, "ln-set-up", html.escape(_set_up_label(words, bool(imports), bool(settings), names)))
     return gathered

@@ -44,13 +44,13 @@ class Kernels:
     def __init__(self) -> None:
         self._clients: list[NotebookClient] = []
 
-    def run(self, cells: list[Cell], folder: Path) -> Ran:
-        """Run code cells in ``folder``. If one fails, a ``ValueError`` says why."""
+    def run(self, cells: list[Cell], folder: Path, first: str = "") -> Ran:
+        """Run ``first``, then the cells, in ``folder``. A ``ValueError`` says why one failed."""
         with tempfile.TemporaryDirectory() as scratch:
             log = Path(scratch, "used")
             start = f"__import__('runpy').run_path({watch.__file__!r})['watch']({str(log)!r})"
             notebook = v4.new_notebook()
-            notebook.cells = [v4.new_code_cell(start), *map(from_dict, cells)]
+            notebook.cells = [v4.new_code_cell(f"{start}\n{first}"), *map(from_dict, cells)]
             client = NotebookClient(notebook, timeout=900, kernel_name="python3")
             memory = [0]
 

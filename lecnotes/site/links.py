@@ -16,6 +16,7 @@ from lecnotes.reference.citations import cited_equations
 from lecnotes.site import prose
 from lecnotes.site.numbering import facts, figure_label
 from lecnotes.site.terms import glossary, is_defined
+from lecnotes.site.translation import words
 
 logger = logging.getLogger(__name__)
 
@@ -40,17 +41,22 @@ class _Link(SphinxPostTransform):
             if not (target := pages.get(address)):
                 continue
             if label := figure_label(self.env, target, anchor):
-                link.append(
-                    nodes.Text(f" ({label})".replace("Figure ", "Figure\N{NO-BREAK SPACE}"))
-                )
+                unbroken = label.replace(" ", "\N{NO-BREAK SPACE}")
+                link.append(nodes.Text(words(self.config).say(" (%1)", unbroken)))
             # The welcome page's links are ways in, and should need only one tap.
             is_known = not anchor or anchor in _anchors(self.env, target).values()
             if is_known and page != self.config.root_doc:
                 link["classes"].append("ln-cite")
 
+    def _cited(self, text: nodes.Text) -> list[tuple[int, int, str]]:
+        """Any passage may still be in English."""
+        spoken = words(self.config)
+        own = [] if spoken.is_english else list(cited_equations(text, spoken.say("equation (%1)")))
+        return list(cited_equations(text)) or own
+
     def _to_equations(self, text: nodes.Text) -> list[tuple[int, int, nodes.reference]]:
         links = []
-        for start, end, number in cited_equations(text):
+        for start, end, number in self._cited(text):
             if (anchor := f"equation-{number}") in _anchors(self.env, self.env.docname):
                 links.append((start, end, nodes.reference(refid=anchor, internal=True)))
             else:

@@ -5,12 +5,13 @@ import logging
 import string
 from pathlib import Path
 from typing import Any
+from unicodedata import east_asian_width
 
 from fontTools.subset import Options, Subsetter
 from fontTools.ttLib import TTFont
 from sphinx.application import Sphinx
 
-from lecnotes import files
+from lecnotes import built, files
 from lecnotes.site.browser_packages import browser_packages
 
 _FOLDER = "_static/lecnotes/maths/fonts"
@@ -30,9 +31,12 @@ def _cut(path: Path, characters: str) -> bytes:
 def _write(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.format != "html":
         return
-    pages = (path.read_text("utf-8", "replace") for path in Path(app.outdir).rglob("*.html"))
+    others = set(built.translations(Path(app.outdir)))
+    paths = (path for path in Path(app.outdir).rglob("*.html") if others.isdisjoint(path.parents))
+    pages = (path.read_text("utf-8", "replace") for path in paths)
     used = {character for page in pages if 'class="katex"' in page for character in set(page)}
-    characters = "".join(sorted(used | set(string.printable)))
+    narrow = {character for character in used if east_asian_width(character) not in "WF"}
+    characters = "".join(sorted(narrow | set(string.printable)))
     source, folder = browser_packages(), Path(app.outdir, _FOLDER)
     record, recipe = folder / "characters.txt", f"{source.name} {characters}".encode()
     if used and not (record.exists() and record.read_bytes() == recipe):

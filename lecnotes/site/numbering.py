@@ -14,6 +14,7 @@ from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
 from lecnotes.reference.citations import TAG, figure_id
+from lecnotes.site.translation import words
 
 _UNNAMED = re.compile(r'(<figure class="ln-figure")(?=.*?"application/json">(.*?)</script>)', re.S)
 FIGURE = re.compile(
@@ -28,10 +29,10 @@ def facts(env: BuildEnvironment, page: str, name: str) -> Any:
     return env.metadata.get(page, {}).get(name, {})
 
 
-def add_anchor(document: nodes.document, anchor: str, words: str) -> None:
-    """Let Markdown link to ``anchor`` as to a heading. A link with no words gets ``words``."""
+def add_anchor(document: nodes.document, anchor: str, label: str) -> None:
+    """Let Markdown link to ``anchor`` as to a heading. A link with no words gets ``label``."""
     env, slugs = document.settings.env, vars(document).setdefault("myst_slugs", {})
-    slugs.setdefault(anchor, (0, anchor, words))
+    slugs.setdefault(anchor, (0, anchor, label))
     env.metadata[env.docname]["myst_slugs"] = slugs
 
 
@@ -44,7 +45,8 @@ def section_number(env: BuildEnvironment, page: str, anchor: str = "") -> str:
 def figure_label(env: BuildEnvironment, page: str, anchor: str) -> str:
     """Such as "Figure 10.3", or nothing if ``anchor`` is not a figure's."""
     count = facts(env, page, "figures").get(anchor)
-    return "Figure " + f"{section_number(env, page)}.{count}".lstrip(".") if count else ""
+    number = f"{section_number(env, page)}.{count}".lstrip(".")
+    return words(env.config).say("Figure %1", number) if count else ""
 
 
 def _rewrite(document: nodes.document, pattern: re.Pattern[str], new: Any) -> None:
@@ -82,7 +84,7 @@ class _Name(SphinxTransform):
                     continue
                 taken.add(anchor)
                 block["ids"].append(anchor)
-                add_anchor(self.document, anchor, f"equation ({number})")
+                add_anchor(self.document, anchor, words(self.config).say("equation (%1)", number))
 
     def _name_figures(self) -> None:
         figures: dict[str, int] = {}
@@ -90,7 +92,7 @@ class _Name(SphinxTransform):
         def named(opening: re.Match[str]) -> str:
             anchor = figure_id(json.loads(opening[2])["name"], {*figures, *self.document.ids})
             figures[anchor] = len(figures) + 1
-            add_anchor(self.document, anchor, "the figure")
+            add_anchor(self.document, anchor, words(self.config).say("the figure"))
             return f'{opening[1]} id="{html.escape(anchor)}"'
 
         _rewrite(self.document, _UNNAMED, named)

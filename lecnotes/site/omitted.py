@@ -13,6 +13,7 @@ from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
 from lecnotes.links import FULL_BOOK, SUFFIXES, Links, name_of, target
+from lecnotes.site import translation
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,8 @@ class _LeadAway(SphinxPostTransform):
             if page and any(edition.omits(page + suffix) for suffix in SUFFIXES):
                 words = link[0].children or [nodes.Text(posixpath.basename(page))]
                 if address := edition.in_full_book(page, link.get("reftargetid") or ""):
-                    away = {"refuri": address, "reftitle": FULL_BOOK.title}
+                    title = translation.words(self.config).say(FULL_BOOK.title)
+                    away = {"refuri": address, "reftitle": title}
                     words = [nodes.reference("", "", *words, **away)]
                 link.replace_self(words)
 

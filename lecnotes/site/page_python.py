@@ -13,6 +13,8 @@ from sphinx.errors import SphinxError
 from lecnotes import files
 from lecnotes.figures.assets import bundle
 from lecnotes.site.browser_packages import FetchError, browser_packages, zipped
+from lecnotes.site.execution import stored_outputs
+from lecnotes.site.theme.speaking import vendor_folder
 from lecnotes.sources import PACKAGE, visible_files
 
 SCRIPTS = Path(__file__).with_name("scripts")
@@ -30,14 +32,18 @@ def _package() -> bytes:
     return zipped({f"lecnotes/{name.as_posix()}": (PACKAGE / name).read_bytes() for name in names})
 
 
-def write_python(static: Path) -> None:
-    """Fill the folder ``static``. A file's name changes with its content, so caches stay true."""
+def write_python(static: Path, shared: str = "vendor") -> None:
+    """Fill the folder ``static``. A file's name changes with its content, so caches stay true.
+
+    The heavy files go in ``shared``, which every language uses.
+    """
     packages, package = browser_packages(), _package()
     vendor, own = (
-        f"vendor/{packages.name}/",
-        f"vendor/{hashlib.sha256(package).hexdigest()[:12]}.zip",
+        f"{shared}/{packages.name}/",
+        f"{shared}/{hashlib.sha256(package).hexdigest()[:12]}.zip",
     )
-    for old in set(static.glob("vendor/*")) - {static / vendor, static / own}:
+    static.mkdir(parents=True, exist_ok=True)
+    for old in set((static / shared).glob("*")) - {static / vendor, static / own}:
         shutil.rmtree(old) if old.is_dir() else old.unlink()
     for name in visible_files(packages):
         if not (static / vendor / name).exists():
@@ -59,7 +65,7 @@ def write_python(static: Path) -> None:
 def _add_python(app: Sphinx) -> None:
     if app.builder.format == "html":
         try:
-            write_python(Path(app.outdir) / "_static" / "lecnotes")
+            write_python(Path(app.outdir) / "_static" / "lecnotes", vendor_folder(app.config))
         except FetchError as error:
             raise SphinxError(str(error)) from None
         app.add_js_file("lecnotes/page.js", loading_method="defer", priority=600)
@@ -72,7 +78,7 @@ def _write_capsules(app: Sphinx, error: Exception | None) -> None:
     folder = Path(app.outdir) / "_static" / "lecnotes" / "capsules"
     capsules: dict[str, Any] = {}
     for page in app.env.found_docs:
-        for stored in (Path(app.outdir).parent / "outputs" / page).glob("*.json"):
+        for stored in stored_outputs(app, page).glob("*.json"):
             for output in (output for cell in json.loads(stored.read_bytes()) for output in cell):
                 capsules |= output.get("metadata", {}).get("lecnotes", {}).get("capsules", {})
     for old in folder.glob("*"):

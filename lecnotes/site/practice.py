@@ -12,11 +12,13 @@ from sphinx.util import logging
 from lecnotes import files
 from lecnotes.notebooks import Cell, code_cells, source, tags
 from lecnotes.output import script_json
+from lecnotes.reference.words import Words
+from lecnotes.site.translation import words
 
 logger = logging.getLogger(__name__)
 
 
-def _offer(cell: Cell) -> str:
+def _offer(cell: Cell, spoken: Words) -> str:
     """Put an editor's makings in place of the stub's verdict, and give the function's name."""
     for output in cell["outputs"]:
         if (task := output.get("metadata", {}).get("lecnotes", {}).get("task")) is None:
@@ -26,8 +28,10 @@ def _offer(cell: Cell) -> str:
         if task and re.match(rf"[\w.]+\({re.escape(task['name'])}\)", call):
             spec = script_json(task | {"stub": stub.rstrip() + "\n", "call": call})
             spec = f'<script type="application/json">{spec}</script>'
-        words = "To solve this exercise, download the chapter’s notebook and run it."
-        output["data"] = {"text/html": f'<div class="ln-task">{spec}<p>{words}</p></div>'}
+        advice = spoken.say("To solve this exercise, download the chapter’s notebook and run it.")
+        output["data"] = {
+            "text/html": f'<div class="ln-task">{spec}<p>{html.escape(advice)}</p></div>'
+        }
         if spec:
             return task["name"]
     return ""
@@ -38,7 +42,7 @@ def _add_tasks(app: Sphinx, page: str, text: list[str]) -> None:
         return
     notebook = json.loads(text[0])
     stubs = [cell for cell in code_cells(notebook) if "exercise" in tags(cell)]
-    names = list(filter(None, map(_offer, stubs)))
+    names = [name for stub in stubs if (name := _offer(stub, words(app.config)))]
     if len(set(names)) < len(names):
         logger.warning("two exercises share a function's name, and so an answer", location=page)
     app.env.metadata[page]["exercises"] = names

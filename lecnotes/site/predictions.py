@@ -7,6 +7,8 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
 
+from lecnotes.site.translation import english
+
 _FEEDBACK = re.compile(r"\s*<!--\s*(yes|no):(.*?)-->\s*", re.DOTALL)
 
 logger = logging.getLogger(__name__)
@@ -22,7 +24,7 @@ def _make_choice(option: nodes.Element, name: str) -> None:
     ((comment, right, sentence),) = _feedback(option)
     comment.parent.remove(comment)
     words = option.next_node(nodes.paragraph)
-    value = html.escape(" ".join(words.astext().split()))
+    value = html.escape(" ".join(english(words).split()))
     opening = (
         f'<label><input type="radio" name="{name}" value="{value}" autocomplete="off" '
         f'data-feedback="{html.escape(sentence)}"{" data-right" * right}><span>'
@@ -31,9 +33,13 @@ def _make_choice(option: nodes.Element, name: str) -> None:
     words.append(nodes.raw("", "</span></label>", format="html"))
 
 
+def _opening(quote: nodes.block_quote) -> str:
+    return english(quote.next_node(nodes.paragraph) or quote)
+
+
 def _add_choices(app: Sphinx, doctree: nodes.document) -> None:
     quotes = doctree.findall(nodes.block_quote)
-    prompts = [quote for quote in quotes if quote.astext().startswith("Predict.")]
+    prompts = [quote for quote in quotes if _opening(quote).startswith("Predict.")]
     for number, prompt in enumerate(prompts, 1):
         options = list(prompt.findall(nodes.list_item))
         verdicts = [[right for _, right, _ in _feedback(option)] for option in options]

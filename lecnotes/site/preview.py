@@ -25,6 +25,7 @@ def preview(chapter: Path, out: Path) -> Path:
         "external_toc_path": toc.as_posix(),
         "external_toc_exclude_missing": True,
         "lecnotes_downloads": False,
+        "lecnotes_languages": "",
         "suppress_warnings": ["myst.xref_missing"],
         "latex_individualpages": False,  # Jupyter Book requires this key
     }

@@ -15,6 +15,7 @@ from sphinx.environment import BuildEnvironment
 
 from lecnotes import files
 from lecnotes.site.numbering import FIGURE, section_number
+from lecnotes.site.translation import words
 
 
 def _file(app: Sphinx, page: str) -> Path:
@@ -52,7 +53,8 @@ def _previews(
             yield from ((f["id"], ("", f["caption"])) for f in FIGURE.finditer(node.astext()))
         for anchor in node["ids"]:
             if isinstance(node, nodes.math_block):
-                yield anchor, (f"Equation ({anchor.removeprefix('equation-')})", markup([node]))
+                name = words(builder.config).say("Equation (%1)", anchor.removeprefix("equation-"))
+                yield anchor, (name, markup([node]))
             elif isinstance(node, nodes.strong):
                 yield anchor, ("", markup(_with_its_formula(node.parent)))
             elif "ln-entry" in node["classes"]:

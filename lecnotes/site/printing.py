@@ -12,6 +12,8 @@ from sphinx.environment import BuildEnvironment
 
 from lecnotes import files
 from lecnotes.built import DESCRIPTION, PDF, RECORD, VERSION, fingerprint
+from lecnotes.site.execution import stored_outputs
+from lecnotes.site.theme.speaking import html_language
 
 _NOT_OWN = {"_build", "__pycache__", "site-packages"}
 
@@ -32,7 +34,8 @@ def _describe(app: Sphinx) -> dict[str, Any]:
         "version": VERSION,
         "title": config.html_title,
         "author": config.author,
-        "language": config.language,
+        "language": html_language(config),
+        "catalogues": config.lecnotes_language,
         "address": config.lecnotes_site,
         "parts": [{"title": "", "pages": [config.root_doc]}, *parts],
     }
@@ -40,11 +43,11 @@ def _describe(app: Sphinx) -> dict[str, Any]:
 
 def _sources(app: Sphinx) -> dict[str, str]:
     """The files in the book's folder that its pages came from, with those that its code read."""
-    root, env, build = Path(app.srcdir), app.env, Path(app.outdir).parent
+    root, env = Path(app.srcdir), app.env
     paths = {root / "_config.yml", root / "_toc.yml", *root.glob("_static/**/*")}
     for page in env.found_docs:
         paths |= {Path(env.doc2path(page)), *(root / name for name in env.dependencies[page])}
-        for used in Path(build, "outputs", page).glob("*.used"):  # see execution.py
+        for used in stored_outputs(app, page).glob("*.used"):
             paths |= set(map(Path, json.loads(used.read_bytes())))
     # Code may ask about a name that is too long to be a file's, at which Path.is_file raises.
     inside = (path for path in paths if path.is_relative_to(root) and os.path.isfile(path))  # noqa: PTH113
@@ -72,7 +75,7 @@ class _Printing:
             for page in sorted(env.found_docs)
         }
         made = {"version": VERSION, "book": book, "outputs": outputs, "sources": _sources(app)}
-        self.record = json.dumps(made).encode()
+        self.record = json.dumps(made | {"words": app.config.lecnotes_words}).encode()
         if not record.exists() or record.read_bytes() != self.record:
             record.unlink(missing_ok=True)
             pdf.unlink(missing_ok=True)

@@ -11,12 +11,13 @@ from lecnotes import files
 from lecnotes.addresses import Addresses, find_addresses
 from lecnotes.edition import Edition
 from lecnotes.notebooks import dumps
-from lecnotes.reference.following import followed, followed_notebook
 from lecnotes.reference.pages import filled
+from lecnotes.reference.words import Words
 from lecnotes.site.hub import Hub, find_hub
 from lecnotes.site.omitted import links
-from lecnotes.site.reference import contents
+from lecnotes.site.reference import contents, fitted
 from lecnotes.site.standalone import standalone
+from lecnotes.site.theme.speaking import folder
 from lecnotes.site.wheel import WHEEL, write_wheel
 
 
@@ -29,7 +30,8 @@ def _find_addresses(app: Sphinx, config: Any) -> None:
         config.lecnotes_full_book = edition.full_book
     except ValueError as error:
         raise ConfigError(str(error)) from None
-    config.lecnotes_repository, config.lecnotes_site = found.repository, found.site
+    config.lecnotes_repository = found.repository
+    config.lecnotes_site = found.site and found.site + folder(config.lecnotes_language)
     config.lecnotes_hub = asdict(hub) if hub else {}
 
 
@@ -39,23 +41,25 @@ def _add_links(app: Sphinx, page: str, template: str, context: dict[str, Any], _
         launch.append(("JupyterHub", Hub(**app.config.lecnotes_hub).link(page)))
     if app.config.lecnotes_repository:
         at = Addresses(app.config.lecnotes_repository)
-        launch += [("Colab", at.colab(page)), ("Binder", at.binder(page))]
+        colab = at.colab(page, folder(app.config.lecnotes_language))
+        launch += [("Colab", colab), ("Binder", at.binder(page))]
 
 
 def _write_downloads(app: Sphinx, error: Exception | None) -> None:
     if error or app.builder.format != "html" or not app.config.lecnotes_downloads:
         return
     root, site, book, to = Path(app.srcdir), Path(app.outdir), contents(app), links(app.env)
-    packages = find_addresses(root).packages(WHEEL)
+    packages, spoken = find_addresses(root).packages(WHEEL), Words(app.config.lecnotes_language)
     for page in book.pages:
         name, download = page.page, site / "_sources" / page.file
         if page.suffix == ".ipynb":
-            notebook = followed_notebook(name, page.notebook, book)
-            files.write(download, dumps(standalone(notebook, name, to, packages, WHEEL)))
+            notebook = standalone(page.notebook, name, to, packages, WHEEL, spoken.language, book)
+            files.write(download, dumps(notebook))
         elif page.suffix == ".md":
-            text = filled(name, followed(name, page.prose, book), book.chapters)
+            text = filled(name, fitted(app, name, page.prose, spoken), book.chapters, words=spoken)
             files.write(download, to.detached(text, name, keep_relative=True).encode())
-    write_wheel(root, site)
+    if spoken.is_english:  # one wheel serves every language
+        write_wheel(root, site)
 
 
 def connect(app: Sphinx) -> None:

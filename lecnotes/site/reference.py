@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from html import escape
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -17,15 +18,17 @@ from sphinx_external_toc.api import GlobItem
 
 from lecnotes.edition import Edition
 from lecnotes.links import name_of
-from lecnotes.notebooks import source
+from lecnotes.notebooks import Notebook, source
 from lecnotes.reference.api import api
 from lecnotes.reference.chapter_map import chapter_map
 from lecnotes.reference.chapters import Chapter
 from lecnotes.reference.contents import Contents, read_page
-from lecnotes.reference.following import followed, followed_notebook
+from lecnotes.reference.following import followed, titled
 from lecnotes.reference.lists import mistakes
 from lecnotes.reference.pages import IN_MARKDOWN, Makers, filled
+from lecnotes.reference.words import Words
 from lecnotes.site.autodoc import directives
+from lecnotes.site.translation import words
 from lecnotes.sources import code_hash
 from lecnotes.teaching.notices import anchor
 
@@ -33,8 +36,9 @@ _contents: WeakKeyDictionary[Sphinx, Contents] = WeakKeyDictionary()
 _digests: WeakKeyDictionary[Sphinx, dict[str, str]] = WeakKeyDictionary()
 
 
-def _to_claim(chapter: Chapter, mistake: str) -> str:
-    return f'<a href="../../{quote(chapter.page)}.html#{anchor(mistake)}">See the check</a>'
+def _to_claim(chapter: Chapter, mistake: str, spoken: Words) -> str:
+    address = f"../../{quote(chapter.page)}.html#{anchor(mistake)}"
+    return f'<a href="{address}">{escape(spoken.say("See the check"))}</a>'
 
 
 _ON_SITE: Makers = {
@@ -79,14 +83,30 @@ def contents(app: Sphinx) -> Contents:
     return _contents[app]
 
 
+def fitted(app: Sphinx, page: str, text: str, spoken: Words) -> str:
+    """A page's Markdown in the language that is ``spoken``, as this edition has it."""
+    return followed(page, spoken.markdown(page, titled(page, text, contents(app))), contents(app))
+
+
 def _fitted(app: Sphinx, page: str, text: str) -> str:
-    return filled(page, followed(page, text, contents(app)), contents(app).chapters, _ON_SITE)
+    spoken = words(app.config)
+    return filled(page, fitted(app, page, text, spoken), contents(app).chapters, _ON_SITE, spoken)
+
+
+def _fitted_notebook(app: Sphinx, page: str, notebook: Notebook) -> Notebook:
+    cells = [
+        cell | {"source": fitted(app, page, source(cell), words(app.config))}
+        if cell["cell_type"] == "markdown"
+        else cell
+        for cell in notebook["cells"]
+    ]
+    return notebook | {"cells": cells}
 
 
 def _fit(app: Sphinx, page: str, text: list[str]) -> None:
     suffix = Path(app.env.doc2path(page)).suffix
     if suffix == ".ipynb":
-        text[0] = json.dumps(followed_notebook(page, json.loads(text[0]), contents(app)))
+        text[0] = json.dumps(_fitted_notebook(app, page, json.loads(text[0])))
     elif suffix == ".md":
         text[0] = _fitted(app, page, text[0])
     app.env.metadata[page]["fitted"] = _digests[app].get(page)
@@ -97,9 +117,7 @@ def _digest(app: Sphinx, page: Chapter) -> str:
     if page.suffix == ".md":
         text = _fitted(app, page.page, page.prose)
     else:
-        text = "".join(
-            map(source, followed_notebook(page.page, page.notebook, contents(app))["cells"])
-        )
+        text = "".join(map(source, _fitted_notebook(app, page.page, page.notebook)["cells"]))
     code = code_hash("**/*.py") if "{eval-rst}" in text else ""
     return hashlib.sha256((code + text).encode(errors="replace")).hexdigest()
 

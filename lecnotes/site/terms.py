@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ from sphinx.environment import BuildEnvironment
 from sphinx.transforms import SphinxTransform
 from sphinx.transforms.post_transforms import SphinxPostTransform
 
-from lecnotes.reference.glossary import Term, is_glossary, terms
+from lecnotes.reference.glossary import Term, any_of, is_glossary, terms
 from lecnotes.site import prose
 from lecnotes.site.numbering import add_anchor, facts
+from lecnotes.site.translation import english
 
 
 def glossary(env: BuildEnvironment) -> tuple[str, list[Term]]:
@@ -30,8 +32,8 @@ def is_defined(env: BuildEnvironment, term: Term) -> bool:
 def _entries(document: nodes.document, known: list[Term]) -> Iterator[tuple[Term, nodes.Element]]:
     by_name = {term.name: term for term in known}
     for bold in document.findall(nodes.strong):
-        if term := by_name.pop(bold.astext().replace("’", "'"), None):
-            yield term, bold.parent
+        if term := by_name.pop(english(bold).replace("’", "'"), None):
+            yield replace(term, translation=bold.astext() * ("english" in bold)), bold.parent
 
 
 def _ancestors(node: nodes.Node) -> list[nodes.Element]:
@@ -44,14 +46,14 @@ class _Note(SphinxTransform):
     def apply(self, **options: Any) -> None:
         page = self.env.docname
         notes, path = self.env.metadata[page], Path(self.env.doc2path(page))
-        notes["bold"] = [bold.astext() for bold in self.document.findall(nodes.strong)]
+        notes["bold"] = list(map(english, self.document.findall(nodes.strong)))
         if is_glossary(page) and path.suffix == ".md":
             notes["terms"] = []  # those of the file's entries that this edition has kept
             for term, entry in _entries(self.document, terms(page, path.read_text("utf-8-sig"))):
                 notes["terms"].append(term)
                 entry["ids"].append(term.anchor)
                 entry["classes"].append("ln-entry")
-                add_anchor(self.document, term.anchor, term.words)
+                add_anchor(self.document, term.anchor, term.translated_words or term.words)
 
 
 class _Join(SphinxPostTransform):
@@ -78,15 +80,14 @@ class _Join(SphinxPostTransform):
 
     def _name_definitions(self, own: list[Term]) -> None:
         for bold in self.document.findall(nodes.strong):
-            for term in [term for term in own if term.is_among([bold.astext()])]:
+            for term in [term for term in own if term.is_among([english(bold)])]:
                 bold["ids"].append(term.anchor)
                 own.remove(term)
 
     def _mark_uses(self, known: list[Term], address: str) -> None:
         """Mark each term once in a section, unless the word may have another sense there."""
-        known = sorted(known, key=lambda term: -len(term.words))
-        choice = "|".join(f"({term.pattern})" for term in known)
-        pattern = re.compile(rf"(?<![\w–-])(?:{choice})(?![\w–-])")
+        known = sorted(known, key=lambda term: -len(term.translated_words or term.words))
+        pattern = any_of(known)
 
         def uses(text: str) -> list[tuple[re.Match[str], Term]]:
             return [(use, known[(use.lastindex or 0) - 1]) for use in pattern.finditer(text)]

@@ -156,7 +156,8 @@ def handout(root):
     """With no address, in Chinese, on Letter paper, and with no solutions."""
     copy = shutil.copytree(root, root.with_name("handout"))
     path = copy / "_build/html" / built.DESCRIPTION
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"address": "", "language": "zh_CN"}))
+    chinese = {"address": "", "language": "zh-Hans", "catalogues": "zh"}
+    path.write_text(json.dumps(json.loads(path.read_text()) | chinese))
     return Book(copy, copy / "new folder/handout.pdf", "--no-solutions", "--paper", "Letter")
 
 

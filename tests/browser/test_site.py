@@ -12,8 +12,11 @@ import pytest
 from benchmarks._browser import ROOT, SITE
 from benchmarks._sliders import drawn_figures
 from benchmarks.page import weight
+from lecnotes.language.catalogues import languages
+from lecnotes.links import FULL_BOOK
 from lecnotes.notebooks import code_cells, tags
 from lecnotes.solutions import read_unfolded
+from tests.browser.editions import differences
 
 CHAPTERS = sorted(
     path for path in ROOT.glob("book/[!.]*/*.ipynb") if "reference" not in path.parts[-2]
@@ -28,10 +31,11 @@ def attributes(path, names):
     return {unescape(value) for value in re.findall(rf'\s(?:{names})="([^"]*)"', tags_only)}
 
 
-def test_no_link_is_broken_and_no_page_is_heavy():
-    pages = list((SITE / "book").rglob("*.html"))
+@pytest.mark.parametrize("language", ["", *languages()])
+def test_no_link_is_broken_and_no_page_is_heavy(language):
+    pages = list((SITE / language / "book").rglob("*.html"))
     listed = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text("utf-8"))
-    assert set(pages) == {SITE / f"{name}.html" for name in listed}
+    assert set(pages) == {SITE / language / f"{name}.html" for name in listed}
     assert {path.relative_to(ROOT).with_suffix("").as_posix() for path in CHAPTERS} < set(listed)
     for page in pages:
         assert weight(page) <= 600_000, page
@@ -43,7 +47,8 @@ def test_no_link_is_broken_and_no_page_is_heavy():
 
 
 def test_only_the_book_is_published():
-    pages = {path.relative_to(SITE).parts[0] for path in SITE.rglob("*.html")}
+    paths = (path.relative_to(SITE).parts for path in SITE.rglob("*.html"))
+    pages = {parts[parts[0] in languages()] for parts in paths}
     assert pages <= {
         "book",
         "embed",
@@ -53,6 +58,12 @@ def test_only_the_book_is_published():
         "genindex.html",
         "search.html",
     }
+
+
+@pytest.mark.parametrize("language", languages())
+@pytest.mark.parametrize("name", FULL_BOOK.files)
+def test_a_translation_differs_only_in_its_words(language, name):
+    assert differences(SITE / f"{name}.html", SITE / language / f"{name}.html") == []
 
 
 @pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)

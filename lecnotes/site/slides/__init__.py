@@ -22,6 +22,7 @@ from lecnotes.site.page_python import SCRIPTS
 from lecnotes.site.plotly_choice import plotly_link
 from lecnotes.site.slides import blocks
 from lecnotes.site.slides.choosing import Slide, choose
+from lecnotes.site.theme.speaking import home
 
 FOLDER = "slides"
 
@@ -109,8 +110,8 @@ def _write(app: Sphinx, page: str, template: str, context: dict[str, Any], doctr
     slides = whole.partition(">")[2].rpartition("</div>")[0]
     own = {
         "deck": slides,
-        "plotly": plotly_link(slides, context["content_root"]),
-        "reveal": f"_static/lecnotes/vendor/{browser_packages().name}/reveal",
+        "plotly": plotly_link(slides, context["home"]),
+        "reveal": f"{home(app.config)}_static/lecnotes/vendor/{browser_packages().name}/reveal",
     }
     chapter = "../" * (page.count("/") + 1) + html.escape(builder.get_target_uri(page))
     markup = _moved(builder.templates.render("slides.html", context | own), chapter)

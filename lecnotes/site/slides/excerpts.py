@@ -16,7 +16,7 @@ LINES = 13.0
 
 _LINE = 56  # characters
 _CODE_LINE, _ROW, _GAP = 0.7, 1.3, 0.5
-_STOP = re.compile(r"[.?!][)”’]*\s+(?![a-z\s])|[。？！][）”]*")
+_STOP = re.compile(r"[.?!][)”’]*\s+(?![a-z\s])|[。？！][）”]*\s*")
 _ENDED = re.compile(r"[.?!。？！][)）”’]*\s*$")
 
 Item = TypeVar("Item")
@@ -60,7 +60,11 @@ def words(node: nodes.Node) -> str:
 
 def joined(parts: Iterable[nodes.Element]) -> nodes.paragraph:
     """Sentences, as one paragraph."""
-    return nodes.paragraph("", "", *(node.deepcopy() for part in parts for node in part.children))
+    whole = nodes.paragraph()
+    for part in parts:
+        whole.extend([node.deepcopy() for node in part.children])
+        whole["classes"] = list(part["classes"])
+    return whole
 
 
 def sentences(paragraph: nodes.Element) -> list[nodes.paragraph]:
@@ -79,7 +83,7 @@ def sentences(paragraph: nodes.Element) -> list[nodes.paragraph]:
             found.append([])
             start = stop.end()
         found[-1].append(nodes.Text(text[start:]))
-    made = (nodes.paragraph("", "", *row) for row in found)
+    made = (nodes.paragraph("", "", *row, classes=paragraph["classes"]) for row in found)
     return [sentence for sentence in made if sentence.astext().strip()]
 
 

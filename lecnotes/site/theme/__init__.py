@@ -5,7 +5,7 @@ from pathlib import Path
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from lecnotes.site.theme import assets, navigation, sharing
+from lecnotes.site.theme import assets, navigation, sharing, speaking
 
 _REPLACED = ("sphinx_book_theme", "sphinx_copybutton", "sphinx_thebe")
 _OPTIONS = ("announcement", "extra_footer")
@@ -30,5 +30,5 @@ def connect(app: Sphinx) -> None:
     app.add_html_theme("lecnotes", str(Path(__file__).with_name("templates")))
     _silence_replaced(app)
     app.connect("config-inited", _select)
-    for part in (assets, navigation, sharing):
+    for part in (assets, navigation, sharing, speaking):
         part.connect(app)

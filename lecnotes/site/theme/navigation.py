@@ -7,6 +7,8 @@ from typing import Any
 
 from sphinx.application import Sphinx
 
+from lecnotes.site.translation import words
+
 _WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 _HEADING = re.compile(r'<h([23])\b[^>]*>((?:(?!</h).)*?)<a class="headerlink" href="(#[^"]+)"')
 _CAPTION = re.compile(r'<span class="caption-text">(.*?)</span>')
@@ -29,7 +31,7 @@ def _add_context(app: Sphinx, page: str, template: str, context: dict[str, Any],
     context["book_parts"] = parts
     context["own_part"] = "".join(_CAPTION.findall(own))
     context["outline"] = outline(context.get("body", ""))
-    context["words"] = _WORDS
+    context["words"], context["say"] = words(app.config).table(_WORDS), words(app.config).say
 
 
 def connect(app: Sphinx) -> None:
