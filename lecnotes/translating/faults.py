@@ -8,6 +8,7 @@ from lecnotes.language.phrasebook import GAP
 from lecnotes.reference.citations import cited_equations
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_LARGE = re.compile(r"[\d.]+ (?:m|b|tr)illion")  # languages group large numbers differently
 _MARKS = {"strong_open": "bold", "hardbreak": "a line break"}
 
 
@@ -33,7 +34,8 @@ def _numbers(text: str) -> set[str]:
 def faults(english: str, translation: str) -> list[str]:
     """How the two differ in more than their words. A number in words may become digits."""
     ours, theirs = _skeleton(english), _skeleton(translation)
-    lost = [*(ours - theirs), *sorted(_numbers(english) - _numbers(translation))]
+    numbers = _numbers(_LARGE.sub("", english)) - _numbers(translation)
+    lost = [*(ours - theirs), *sorted(numbers)]
     cited = {f"({number})" for *_, number in cited_equations(english)}
     lost += sorted(number for number in cited if number not in translation)
     return [f"lacks {part}" for part in lost] + [f"adds {part}" for part in theirs - ours]
