@@ -102,6 +102,22 @@ def collapsed(cell: Cell, hidden: bool = True) -> Cell:
     return cell | {"metadata": metadata | ({"jupyter": view} if view else {})}
 
 
+def titled(cell: Cell, title: str) -> Cell:
+    """Folded code, of which Colab shows the title and JupyterLab the first line."""
+    code = source(cell)
+    if not code.startswith("%%"):  # a cell magic must stay on the first line
+        code = f"# @title {' '.join(title.split())}\n{code}"
+    return collapsed(cell | {"source": code, "metadata": cell["metadata"] | {"cellView": "form"}})
+
+
+def with_set_up(notebook: Notebook, code: str, title: str) -> Notebook:
+    """The notebook with a folded cell to run first, after its heading."""
+    cells = list(notebook["cells"])
+    after_heading = 1 if cells and cells[0]["cell_type"] == "markdown" else 0
+    cells.insert(after_heading, titled(new_cell("code", code, "set-up"), title))
+    return notebook | {"cells": cells}
+
+
 def _lasting(metadata: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in metadata.items() if key not in _LEFT_BY_A_RUN}
 

@@ -1,16 +1,24 @@
 """Solutions, which a notebook holds as folded Markdown, so that no viewer runs or reveals them.
 
 A cell tagged ``solution`` is stored inside a ``details`` element, and its code in a fenced block.
-The build and nbval unfold them into ordinary cells, and run the code.
+The build and nbval unfold them into ordinary cells, and run the code. In another language, the
+element has a class, since its summary no longer tells what it holds.
 """
 
+import html
 import re
 from pathlib import Path
 
+from lecnotes.language import translatable, wording
+from lecnotes.language.phrasebook import Phrasebook
+from lecnotes.language.written import language_of
 from lecnotes.notebooks import NOT_RUN, Cell, Notebook, collapsed, read, source, tags
 
-_WORDS, _CODE = "Show the solution", "Show the solution's code"
-_OPENING = re.compile(rf"\s*<details[^>]*>\s*<summary>({_WORDS}|{_CODE})</summary>\s*\n")
+_WORDS, _CODE = translatable("Show the solution"), translatable("Show the solution's code")
+_CLASSES = {_WORDS: "ln-solution-words", _CODE: "ln-solution-code"}
+_OPENING = re.compile(
+    r'\s*<details(?: class="(?P<kind>[\w-]+)")?[^>]*>\s*<summary>(?P<summary>.*?)</summary>\s*\n'
+)
 _INSIDE = {
     _WORDS: re.compile(r"(?P<text>.*?)\s*</details>\s*", re.DOTALL),
     _CODE: re.compile(r"(`{3,})python\n(?P<text>.*?)\n?\1\s*</details>\s*", re.DOTALL),
@@ -31,26 +39,32 @@ def _unfolded(cell: Cell) -> Cell:
     opening = cell["cell_type"] == "markdown" and _OPENING.match(source(cell))
     if not opening:
         return cell
-    inside = _INSIDE[opening[1]].fullmatch(source(cell), opening.end())
+    known = (w for w in _CLASSES if w == opening["summary"] or _CLASSES[w] == opening["kind"])
+    if not (summary := next(known, "")):
+        return cell
+    inside = _INSIDE[summary].fullmatch(source(cell), opening.end())
     if not inside:
-        end = "</details>" if opening[1] == _WORDS else "one block of Python and </details>"
+        end = "</details>" if summary == _WORDS else "one block of Python and </details>"
         raise ValueError(f"the solution in the cell with id {cell.get('id')} must end with {end}")
-    return _as("code" if opening[1] == _CODE else "markdown", cell, inside["text"])
+    return _as("code" if summary == _CODE else "markdown", cell, inside["text"])
 
 
-def _folded(cell: Cell) -> Cell:
+def _folded(cell: Cell, book: Phrasebook) -> Cell:
     cell = _unfolded(cell)
     summary, text = _WORDS, source(cell).rstrip().lstrip("\n")
     if cell["cell_type"] == "code":
         fence = "`" + max(["```", *re.findall("`+", text)], key=len)
         summary, text = _CODE, f"{fence}python\n{text}\n{fence}"
-    text = f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"
+    shown = html.escape(book(summary), quote=False)
+    kind = f' class="{_CLASSES[summary]}"' * (shown != summary)
+    text = f"<details{kind}><summary>{shown}</summary>\n\n{text}\n\n</details>"
     return collapsed(_as("markdown", cell, text), hidden=False)
 
 
 def folded(notebook: Notebook) -> Notebook:
     """The notebook as readers get it."""
-    return notebook | {"cells": [_folded(c) if is_solution(c) else c for c in notebook["cells"]]}
+    book, cells = wording(language_of(notebook)), notebook["cells"]
+    return notebook | {"cells": [_folded(c, book) if is_solution(c) else c for c in cells]}
 
 
 def unfolded(notebook: Notebook) -> Notebook:

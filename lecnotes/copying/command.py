@@ -10,6 +10,7 @@ from lecnotes.copying import choosing
 from lecnotes.copying.differences import differences
 from lecnotes.copying.record import Record
 from lecnotes.copying.updating import Copied, Plan, carry_out, plan
+from lecnotes.language import ENGLISH
 from lecnotes.sources import CONFIG, TOC
 
 
@@ -21,6 +22,11 @@ def define(parser: argparse.ArgumentParser) -> None:
         "--solutions",
         action=argparse.BooleanOptionalAction,
         help="put the solutions in, or leave them out (default: as DIR has them, or else in)",
+    )
+    parser.add_argument(
+        "--language",
+        metavar="CODE",
+        help="write the pages in this language, such as zh (default: as DIR has them, or else en)",
     )
     source = parser.add_mutually_exclusive_group()
     source.add_argument(
@@ -39,7 +45,7 @@ def define(parser: argparse.ArgumentParser) -> None:
 
 def _run(options: argparse.Namespace) -> None:
     source = options.edition and choosing.edition_at(options.edition)
-    planned = plan(options.folder, source, options.solutions, options.installed)
+    planned = plan(options.folder, source, options.solutions, options.installed, options.language)
     if planned.is_away and (options.diff or planned.form != planned.before.form):
         raise ValueError(f"{_away(planned)} {_WAYS}")
     if options.diff:
@@ -57,6 +63,9 @@ def _run(options: argparse.Namespace) -> None:
         _list("Any solutions in these files are still there:", copied.edited + copied.dropped)
     if copied.edited and options.solutions and not planned.before.form.solutions:
         print("To get the solutions to a file that you edited, rename it and copy again.")
+    if planned.form.language != ENGLISH and options.language is None:
+        language = planned.form.language
+        print(f"This folder's language stays {language}. Add `--language en` for English.")
     if not planned.form.solutions and options.solutions is None:
         print("This folder is an edition without solutions, and stays one.")
     first = next(iter(planned.edition.pages.values()))
@@ -96,7 +105,10 @@ def _say_files(planned: Plan, copied: Copied) -> None:
         print(f"Pages left out, since its {TOC} does not list them: {len(copied.unlisted)}.")
     new = [name for name in copied.unlisted if name not in planned.before.files]
     _list("These of them are new. To get one, list it and copy again:", new)
-    if copied.newer:
+    if copied.newer and planned.form.language != planned.before.form.language:
+        _list("These edited files keep the language that they had:", copied.newer)
+        print("To get the other language beside yours, rename yours and copy again.")
+    elif copied.newer:
         _list("The book has a newer version of these edited files:", copied.newer)
         command = _typed("lecnotes", "copy", planned.folder, "--diff", copied.newer[0].as_posix())
         print(f"To see what differs in one: {command}")

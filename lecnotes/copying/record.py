@@ -97,6 +97,7 @@ def _checked(content: dict[str, Any]) -> Record:
         and all(isinstance(forms, list) for forms in sums.values())
         and all(isinstance(text, str) for text in texts)
         and isinstance(form.solutions, bool)
+        and isinstance(form.language, str)
     ):
         raise ValueError
     return Record(sums, form, origin, content["release"])

@@ -55,10 +55,12 @@ def plan(
     source: Edition | None = None,
     solutions: bool | None = None,
     from_installed: bool = False,
+    language: str | None = None,
 ) -> Plan:
     """Whatever is not given stays as the folder has it."""
     before = record.read(folder)
     form = before.form if solutions is None else replace(before.form, solutions=solutions)
+    form = form if language is None else replace(form, language=language)
     origin = None if from_installed else before.origin
     if origin and not source:
         source = choosing.find(origin, folder)
@@ -74,9 +76,9 @@ def plan(
     return Plan(folder, before, edition, choosing.origin_of(edition, folder), form)
 
 
-def copy_book(folder: Path, solutions: bool | None = None) -> Copied:
+def copy_book(folder: Path, solutions: bool | None = None, language: str | None = None) -> Copied:
     """Write the book into ``folder``, replacing only files that are as a copy left them."""
-    return carry_out(plan(folder, solutions=solutions))
+    return carry_out(plan(folder, solutions=solutions, language=language))
 
 
 def carry_out(plan: Plan) -> Copied:

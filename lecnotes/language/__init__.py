@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from lecnotes.language.phrasebook import Phrasebook, filled
+from lecnotes.language.relinking import with_links_of
 from lecnotes.mode import is_static
 
 ENGLISH = "en"
@@ -35,8 +36,8 @@ def speak(language: str, page: str) -> None:
         return
     from lecnotes.language.catalogues import messages
 
-    book = Phrasebook(messages(language, "package", page))
-    _speech[:] = [Speech(language, book, {} if is_static() else messages(language, "scripts"))]
+    player_words = {} if is_static() else messages(language, "scripts")  # the site has its own
+    _speech[:] = [Speech(language, wording(language, page), player_words)]
 
 
 def speak_from(language: str, messages: Mapping[str, str]) -> None:
@@ -66,6 +67,15 @@ def translatable(text: str) -> str:
     return text
 
 
+def wording(language: str, *names: str) -> Phrasebook:
+    """The package's phrases in ``language``, and those of the catalogues that are named."""
+    if language == ENGLISH:
+        return Phrasebook({})
+    from lecnotes.language.catalogues import messages
+
+    return Phrasebook(messages(language, "package", *names))
+
+
 def translated_prose(markdown: str) -> str:
     """A chapter's computed Markdown, in the language that is spoken."""
     if not _speech:
@@ -76,6 +86,8 @@ def translated_prose(markdown: str) -> str:
 
     def passage(english: str) -> str:
         found = book.outside_formulas(english)
+        if found is None and not is_static():
+            found = with_links_of(english, book).outside_formulas(english)
         return _lacking(english, marked) if found is None else found
 
     return book.in_formulas(with_passages(markdown, passage))

@@ -6,7 +6,7 @@ may hold numbers, or words that have a translation of their own, and nothing els
 
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 from unicodedata import east_asian_width
@@ -51,22 +51,32 @@ class _Template(NamedTuple):
         quoted = [any(gap.start() in span for span in spans) for gap in GAP.finditer(english)]
         return cls(GAP.split(english)[::2], quoted, translation)
 
+    def may_fit(self, text: str) -> bool:
+        ends = text.startswith(self.fixed[0]) and text.endswith(self.fixed[-1])
+        return ends and all(part in text for part in self.fixed)
+
     def applied(self, text: str, translate: Callable[[str], str | None]) -> str | None:
-        """The translation of ``text``, if that is this message with values that have one."""
+        """The translation of a ``text`` that may fit, if its values have one."""
+
+        def value(gap: int, start: int, end: int) -> str | None:
+            if _MID_WORD.match(text, start) or _MID_WORD.match(text, end):
+                return None
+            if self.quoted[gap]:
+                return None if re.search(r"[`$]|\]\(", text[start:end]) else text[start:end]
+            return translate(text[start:end])
 
         @cache
         def values(gap: int, start: int) -> list[str] | None:
-            if gap == len(self.quoted):
-                return [] if start == len(text) else None
-            after, end = self.fixed[gap + 1], start - 1
+            after = self.fixed[gap + 1]
+            if gap + 1 == len(self.quoted):
+                end = len(text) - len(after)
+                last = value(gap, start, end) if start <= end else None
+                return None if last is None else [last]
+            end = start - 1
             while (end := text.find(after, end + 1)) >= 0:
-                cuts_a_word = _MID_WORD.match(text, start) or _MID_WORD.match(text, end)
-                if cuts_a_word or (rest := values(gap + 1, end + len(after))) is None:
-                    continue
-                value = text[start:end]
-                is_quoted = self.quoted[gap] and not re.search(r"[`$]|\]\(", value)
-                if (found := value if is_quoted else translate(value)) is not None:
-                    return [found, *rest]
+                first = value(gap, start, end)
+                if first is not None and (rest := values(gap + 1, end + len(after))):
+                    return [first, *rest]
             return None
 
         found = values(0, len(self.fixed[0]))
@@ -90,8 +100,9 @@ class Phrasebook:
             if set(GAP.findall(english)) == set(GAP.findall(translation))  # or it would lose one
         }
         self.missing: set[str] = set()
+        pairs = (*self.messages.items(), *_with_lists(self.messages))
         self._templates = sorted(
-            (_Template.of(*pair) for pair in self.messages.items() if _counts_its_gaps(pair[0])),
+            (_Template.of(*pair) for pair in pairs if _counts_its_gaps(pair[0])),
             key=lambda template: -len("".join(template.fixed)),
         )
         self._unbroken = {_unbroken(english): new for english, new in self.messages.items()}
@@ -125,18 +136,17 @@ class Phrasebook:
         if (core := text.strip()) != text:
             found = self._found(core, depth)
             return found and text.replace(core, found)
+        if found := self.messages.get(text[0].swapcase() + text[1:]):  # as at the head of a row
+            return (found[0].upper() if text[0].isupper() else found[0]) + found[1:]
         if "\n" in text and (found := self._unbroken.get(_unbroken(text))):
             room = max(map(width, text.split("\n")))
             return textwrap.fill(found, max(1, room * len(found) // width(found)))
         return self._from_parts(text, lambda part: self._found(part, depth - 1)) if depth else None
 
     def _from_parts(self, text: str, translate: Callable[[str], str | None]) -> str | None:
-        # A gap that ends a paragraph may be empty, and Markdown then drops the space before it.
-        for form in [text, text + " "] if text.endswith((".", ".**")) else [text]:
-            for template in self._templates:
-                fits = form.startswith(template.fixed[0]) and form.endswith(template.fixed[-1])
-                if fits and (found := template.applied(form, translate)) is not None:
-                    return found.strip()
+        for template in self._templates:
+            if template.may_fit(text) and (found := template.applied(text, translate)) is not None:
+                return found
         for joint in filter(text.__contains__, _JOINTS):
             parts = [found for part in text.split(joint) if (found := translate(part)) is not None]
             if len(parts) > text.count(joint):
@@ -144,6 +154,15 @@ class Phrasebook:
                     parts
                 )
         return None
+
+
+def _with_lists(messages: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Code puts a list after a message such as "means:", and a name before ", standardised"."""
+    for english, translation in messages.items():
+        if english.endswith(":") and not GAP.search(english):
+            yield f"{english} %1", translation + " " * translation[-1].isascii() + "%1"
+        elif english.startswith(", ") and not GAP.search(english):
+            yield f"%1{english}", f"%1{translation}"
 
 
 def _counts_its_gaps(english: str) -> bool:

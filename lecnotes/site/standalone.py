@@ -2,11 +2,18 @@
 
 import json
 
+from lecnotes.language import ENGLISH, translatable, wording
 from lecnotes.links import Links
-from lecnotes.notebooks import Cell, Notebook, collapsed, hides_code, new_cell, source
+from lecnotes.notebooks import Cell, Notebook, hides_code, source, titled, with_set_up
+from lecnotes.reference.chapters import Chapter
+from lecnotes.reference.contents import Contents
+from lecnotes.reference.following import followed_notebook
+from lecnotes.reference.words import Words
 from lecnotes.site.labels import label
 from lecnotes.solutions import folded, unfolded
+from lecnotes.translating.pages import speaking, translated_page
 
+_TITLE = translatable("Install the book's package (run this first)")
 _INSTALL = """\
 import importlib.util
 import subprocess
@@ -29,27 +36,30 @@ if spec is None or spec.origin is None:
         )"""
 
 
-def _labelled(cell: Cell, title: str) -> Cell:
-    """Folded code, of which Colab shows the title and JupyterLab the first line."""
-    code = source(cell)
-    if not code.startswith("%%"):  # a cell magic must stay on the first line
-        code = f"# @title {title}\n{code}"
-    return collapsed(cell | {"source": code, "metadata": cell["metadata"] | {"cellView": "form"}})
-
-
 def standalone(
-    notebook: Notebook, page: str, links: Links, packages: list[str], wheel: str
+    notebook: Notebook,
+    page: str,
+    links: Links,
+    packages: list[str],
+    wheel: str,
+    language: str = ENGLISH,
+    book: Contents | None = None,
 ) -> Notebook:
-    """``notebook`` with a cell that installs from ``packages``, and links that need no clone."""
+    """``notebook`` with a cell that installs from ``packages``, and links that need no clone.
 
-    def relinked(cell: Cell) -> Cell:
+    It is given as it was written, and is translated before it follows the edition ``book``.
+    """
+
+    def detached(cell: Cell) -> Cell:
         """Code has links too, in what ``say`` shows."""
         return cell | {"source": links.detached(source(cell), page, keep_relative=True)}
 
-    install = _INSTALL.format(addresses=json.dumps(packages), wheel=wheel)
-    cells = folded(notebook | {"cells": list(map(relinked, unfolded(notebook)["cells"]))})["cells"]
-    cells = [_labelled(cell, label(source(cell))) if hides_code(cell) else cell for cell in cells]
-    setup = new_cell("code", install, "set-up")
-    after_title = 1 if cells and cells[0]["cell_type"] == "markdown" else 0
-    cells.insert(after_title, _labelled(setup, "Install the book's package (run this first)"))
-    return notebook | {"cells": cells}
+    words, set_up = Words(language), _INSTALL.format(addresses=json.dumps(packages), wheel=wheel)
+    if language != ENGLISH:
+        notebook = translated_page(Chapter(page, notebook), words, book)
+        set_up += f"\n\n{speaking(language, page)}"
+    if book:
+        notebook = followed_notebook(page, notebook, book)
+    cells = folded(notebook | {"cells": list(map(detached, unfolded(notebook)["cells"]))})["cells"]
+    cells = [titled(c, label(source(c), words)) if hides_code(c) else c for c in cells]
+    return with_set_up(notebook | {"cells": cells}, set_up, wording(language)(_TITLE))

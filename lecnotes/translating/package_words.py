@@ -4,7 +4,6 @@ import ast
 import csv
 import json
 from collections.abc import Iterator
-from pathlib import Path
 
 from lecnotes.sources import PACKAGE
 from lecnotes.translating.extraction import Found, in_python
@@ -24,30 +23,39 @@ _COMPUTED = {
 }
 
 
-def _calls(path: Path, *names: str) -> Iterator[ast.Call]:
-    code = path.read_text("utf-8")
-    nodes = ast.walk(ast.parse(code)) if any(f"{name}(" in code for name in names) else ()
-    calls = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) in names]
-    return iter(sorted(calls, key=lambda call: (call.lineno, call.col_offset)))
+def _marked(code: str) -> list[ast.Call]:
+    nodes = ast.walk(ast.parse(code)) if "from lecnotes.language import " in code else ()
+    calls = [n for n in nodes if isinstance(n, ast.Call) and ast.unparse(n.func) in _MARKERS]
+    return sorted(calls, key=lambda call: (call.lineno, call.col_offset))
 
 
 def _own() -> Found:
     for path in sorted(PACKAGE.rglob("*.py")):
-        is_speaker = "from lecnotes.language import " in path.read_text("utf-8")
-        for call in _calls(path, *_MARKERS) if is_speaker else ():
+        for call in _marked(path.read_text("utf-8")):
             if isinstance(message := call.args[0], ast.Constant):
                 values = ", ".join(map(ast.unparse, call.args[1:])).replace("*", "")
                 gaps = f" The gaps hold {values}." * bool(values)
                 yield str(message.value), f"In {path.relative_to(PACKAGE).as_posix()}.{gaps}"
 
 
+def _fields(module: ast.Module) -> Iterator[tuple[str, ast.expr]]:
+    """The texts of an ``Experiment``, and of any table of fields that several of them share."""
+    for statement in module.body:
+        named: list[tuple[object, ast.expr]] = []
+        match getattr(statement, "value", None):
+            case ast.Call(func=ast.Name("Experiment"), keywords=keywords):
+                named = [(keyword.arg, keyword.value) for keyword in keywords]
+            case ast.Dict(keys, values):
+                named = [(getattr(k, "value", ""), v) for k, v in zip(keys, values, strict=True)]
+        yield from ((str(field), value) for field, value in named if field in _OF_AN_EXPERIMENT)
+
+
 def _experiments() -> Found:
     for path in sorted((PACKAGE / "experiments").glob("*.py")):
-        keywords = (keyword for call in _calls(path, "Experiment") for keyword in call.keywords)
-        for keyword in (keyword for keyword in keywords if keyword.arg in _OF_AN_EXPERIMENT):
-            for text, _ in in_python(ast.unparse(keyword)):
-                yield text, f"The field {keyword.arg} of the experiment {path.stem}."
-                if keyword.arg == "unit":
+        for field, value in _fields(ast.parse(path.read_bytes())):
+            for text, _ in in_python(f"_ = {ast.unparse(value)}"):
+                yield text, f"The field {field} of an experiment, in {path.name}."
+                if field == "unit":
                     yield "%1" + " " * (text[0] != "%") + text, "A result, with its unit."
     for path in sorted((PACKAGE / "experiments" / "records").glob("*.json")):
         yield json.loads(path.read_bytes())["hardware"]["processor"], "The name of a processor."
@@ -55,7 +63,8 @@ def _experiments() -> Found:
 
 def _penguins() -> Found:
     rows = csv.DictReader((PACKAGE / "data/files/penguins.csv").read_text("utf-8").splitlines())
-    return ((name, "A species of penguin.") for name in sorted({row["species"] for row in rows}))
+    names = {(row[column], column) for row in rows for column in ("species", "sex")}
+    return ((name, f"A penguin's {column}.") for name, column in sorted(names) if name != "NA")
 
 
 def messages() -> Found:
