@@ -107,8 +107,8 @@ def test_a_generated_page_holds_its_content_in_plain_markdown(reference, name, w
 
 def test_filling_a_page_again_replaces_the_lists_and_keeps_the_words_around_them():
     page = "A\n<!-- generated: x -->\nB\n<!-- generated: x -->\nC\n"
-    first = filled("p", page, [], {"x": lambda _: "old"})
-    again = filled("p", first, [], {"x": lambda _: "new"})
+    first = filled("p", page, [], {"x": lambda *_: "old"})
+    again = filled("p", first, [], {"x": lambda *_: "new"})
     assert re.sub("<!--.*?-->", "", again).split() == ["A", "new", "B", "new", "C"]
 
 

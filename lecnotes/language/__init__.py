@@ -4,7 +4,7 @@ This module and the phrasebook need only the standard library, since they also r
 """
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from lecnotes.language.phrasebook import Phrasebook, filled
 from lecnotes.language.relinking import with_links_of
@@ -93,7 +93,7 @@ def translated_prose(markdown: str) -> str:
     return book.in_formulas(with_passages(markdown, passage))
 
 
-def untranslated() -> dict[str, list[str]]:
+def untranslated() -> dict[str, Any]:
     """A note for an output of the site, of the texts left in English since the last one."""
     missing = _speech[0].book.missing if _speech else set()
     note = {"untranslated": sorted(missing)} if missing and is_static() else {}

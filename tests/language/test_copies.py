@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from sphinx.errors import SphinxError
@@ -13,7 +14,6 @@ from lecnotes.copying.record import RECORD
 from lecnotes.edition import Edition, installed
 from lecnotes.links import Links
 from lecnotes.reference.chapters import Chapter
-from lecnotes.reference.contents import Contents
 from lecnotes.reference.words import Words
 from lecnotes.site import english_sources
 from lecnotes.site.standalone import standalone
@@ -202,15 +202,15 @@ def test_a_paragraph_is_found_after_a_download_changed_its_links(
     assert shown[0][0] == chinese
 
 
-def test_a_site_is_not_built_from_a_translated_copy(copy, monkeypatch):
+def test_a_site_is_not_built_from_a_translated_copy(copy):
     def check():
-        edition = Edition(copy.folder)
-        book = Contents.read(edition.title, edition.root, edition.pages)
-        monkeypatch.setattr(english_sources, "contents", lambda app: book)
-        return english_sources._check(None, None)
+        paths = {name: copy.folder / path for name, path in Edition(copy.folder).pages.items()}
+        return english_sources._check(None, SimpleNamespace(found_docs=paths, doc2path=paths.get))
 
     copy("--language", "zh")
-    with pytest.raises(SphinxError, match=r"index.ipynb is a translation.*LECNOTES_LANGUAGES=zh"):
+    with pytest.raises(
+        SphinxError, match=r"regression.ipynb is a translation.*LECNOTES_LANGUAGES=zh"
+    ):
         check()
     copy("--language", "en")
     assert check() == []
