@@ -44,11 +44,13 @@ class _Traced(Words):
         return english + _trace("untranslated", english) if is_prose else english
 
     def heading(self, name: str, english: str) -> str:
-        """MyST makes the id from the English, and the translation waits in a paragraph below."""
-        found = self.of(name).messages.get(english)
-        return (
-            f"{english}\n\n{found}{_trace('heading', english)}" if found else self.marked(english)
-        )
+        """MyST makes the id from the English, and the translation waits in a paragraph below.
+
+        That opens with a tag, or one that starts with a number would be read as a list.
+        """
+        if found := self.of(name).messages.get(english):
+            return f"{english}\n\n<wbr>{found}{_trace('heading', english)}"
+        return self.marked(english)
 
     def markdown(self, name: str, english: str) -> str:
         if self.is_english or _is_all_english(self, name):
@@ -100,6 +102,13 @@ def _remember(passage: nodes.Element, markdown: str) -> None:
         bold["english"] = _shown(phrase)
 
 
+def _close_up(bold: nodes.strong) -> None:
+    """Markdown needs a space after bold that ends in a mark, but a wide mark holds its own."""
+    after = bold.next_node(descend=False, siblings=True)
+    if bold.astext().endswith(tuple("。，：；？！")) and isinstance(after, nodes.Text):
+        bold.parent[bold.parent.index(bold) + 1] = nodes.Text(after.removeprefix(" "))
+
+
 class _Read(SphinxTransform):
     default_priority = 200  # before smart quotes, and all of our own
 
@@ -111,6 +120,8 @@ class _Read(SphinxTransform):
                 passage = raw.parent
                 passage.remove(raw)
                 self._take(passage, trace[1], b64decode(trace[2]).decode())
+        for bold in self.document.findall(nodes.strong):
+            _close_up(bold)
         if _is_all_english(words(self.config), self.env.docname):
             for node in self.document.findall(nodes.TextElement):
                 if isinstance(node, nodes.paragraph | nodes.title) and has_words(node.astext()):
@@ -129,7 +140,7 @@ class _Read(SphinxTransform):
         section = translation.parent
         title = section[section.index(translation) - 1]
         section.remove(translation)
-        title[:] = translation.children
+        title[:] = translation.children[1:]
         slugs = getattr(self.document, "myst_slugs", {})
         for slug, (line, anchor, _) in slugs.items():
             if anchor in section["ids"]:

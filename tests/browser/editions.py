@@ -24,13 +24,14 @@ def _skeleton(path):
         "code": [tag.get_text() for tag in article.select("pre, code")],
         "choice": [(tag["name"], tag["value"]) for tag in article.select("input[type=radio]")],
         "fold": [" ".join(tag.get("class", [])) for tag in article.select("details")],
+        "block": [tag.name for tag in article.select("h1, h2, h3, h4, p, ol, ul, li, tr")],
         "figure": [spec["name"] for spec in specs],
     }
     return Counter((kind, item) for kind, items in found.items() for item in items)
 
 
 def differences(english, translated):
-    """Each id, link, formula, piece of code, choice, fold or figure that only one page has."""
+    """Each id, link, formula, piece of code, choice, fold, block or figure that only one page has."""
     ours, theirs = _skeleton(english), _skeleton(translated)
     return [("lacks", *item) for item in ours - theirs] + [
         ("adds", *item) for item in theirs - ours

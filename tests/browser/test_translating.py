@@ -38,6 +38,7 @@ PROSE = {
     "By equation (1), every ensemble has [a mean](#the-mean-).": (
         "由式 (1)，每个集成都有[均值](#the-mean-)。"
     ),
+    "1. Warm-up": "1. 热身",
     "Sources": "参考文献",
     "**Solution.** Words.": "**解答。** 文字。",
     "mean": "均值",
@@ -72,6 +73,7 @@ CELLS = [
     ),
     ("code", [], "claim('It is small.', size < 3, {}, refutes='It is large.')"),
     ("markdown", [], "## Summary\n\nBy equation (1), every ensemble has [a mean](#the-mean-)."),
+    ("markdown", [], "### 1. Warm-up"),
     ("markdown", ["solution"], "**Solution.** Words."),
     ("markdown", [], "## Sources"),
 ]
@@ -148,10 +150,11 @@ def test_what_is_known_by_its_english_works_in_chinese(root):
     assert page.html["lang"] == "zh-Hans"
     assert not page.select(".ln-untranslated")
     assert texts(page, "#summary > h2") == ["1.2 小结"]
+    assert texts(page, "#warm-up > h3") == ["1. 热身"]
     assert texts(page, "#term-ensemble") == texts(page, "a.ln-term") == ["集成"]
     assert texts(page, "a[href='#equation-1']") == ["式 (1)"]
-    assert texts(page, ".ln-set-up > :is(summary, p)")[0] == "导入与设置：size"
-    assert texts(page, ".ln-set-up strong") == ["动手改一改。"]
+    assert texts(page, ".ln-set-up > summary") == ["导入与设置：size"]
+    assert texts(page, ".ln-set-up > p") == ["动手改一改。改改 size。"]
     assert page.select_one(".ln-predict [data-right]")["data-feedback"] == "对。"
     assert "均值" in texts(page, "#equation-1 mtext")
     assert "它很小。" in texts(page, ".ln-claim")[0]
