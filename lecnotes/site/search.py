@@ -1,5 +1,6 @@
 """The search's index and its page, in place of Sphinx's. scripts/search.js is the reader's end."""
 
+import html
 import json
 import re
 from collections.abc import Iterator
@@ -13,11 +14,12 @@ from lecnotes import files
 from lecnotes.figures.assets import bundle
 from lecnotes.site.browser_packages import browser_packages
 from lecnotes.site.passages import HEADINGS, Passage, read_passages
+from lecnotes.site.translation import words
 
-_PAGE = """<h1>Search</h1>
-<form class="ln-search-page" action="search.html" role="search" aria-label="This page's search">
-<input type="search" name="q" aria-label="Words to find" autocomplete="off"></form>
-<noscript><p>The search needs JavaScript.</p></noscript>"""
+_PAGE = """<h1>{title}</h1>
+<form class="ln-search-page" action="search.html" role="search" aria-label="{form}">
+<input type="search" name="q" aria-label="{box}" autocomplete="off"></form>
+<noscript><p>{unable}</p></noscript>"""
 
 
 def _entry(page: str, passage: Passage) -> list[str]:
@@ -69,7 +71,15 @@ def _retire_sphinx_search(app: Sphinx) -> None:
 
 
 def _add_page(app: Sphinx) -> Iterator[tuple[str, dict[str, str], str]]:
-    yield "search", {"title": "Search", "body": _PAGE}, "page.html"
+    spoken = words(app.config)
+    said = {
+        "title": spoken.say("Search"),
+        "form": spoken.say("This page's search"),
+        "box": spoken.say("Words to find"),
+        "unable": spoken.say("The search needs JavaScript."),
+    }
+    said = {name: html.escape(text) for name, text in said.items()}
+    yield "search", {"title": said["title"], "body": _PAGE.format(**said)}, "page.html"
 
 
 def connect(app: Sphinx) -> None:

@@ -3,12 +3,14 @@
 import json
 import re
 import shutil
+from itertools import groupby
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks._browser import ROOT, SITE
 from lecnotes import notebooks
+from tests.browser.labels import english_left
 from tests.browser.test_building import build
 from tests.browser.test_site import CHAPTERS
 
@@ -51,9 +53,9 @@ def open_deck(visit, address, **options):
     return page
 
 
-def faults(page):
+def faults(page, sizes=SIZES):
     found = []
-    for size in SIZES:
+    for size in sizes:
         page.set_viewport_size(size)
         page.wait_for_function("Reveal.getSlidesElement().offsetWidth === innerWidth")
         found += [f"{size['width']}, slide {fault}" for fault in page.evaluate(FAULTS)]
@@ -103,6 +105,22 @@ def test_a_deck_has_each_part_and_no_slide_overflows(visit, path):
     assert not re.search(r"Solution\.|Warm-up:|Optional:", page.locator(".slides").text_content())
 
     assert faults(page) == []
+
+
+def runs_in(deck):
+    """The kind of each run of slides with one kind and heading. The switch counts on these."""
+    slides = re.findall(r'<section data-kind="(\w+)"><h2>(.*?)</h2>', deck.read_text("utf-8"))
+    return [kind for (kind, _), _ in groupby(slides)]
+
+
+@pytest.mark.parametrize("path", CHAPTERS, ids=lambda path: path.stem)
+def test_a_chinese_deck_has_the_same_parts_and_fits_the_smaller_screen(visit, path):
+    name = path.relative_to(ROOT).with_suffix("").as_posix()
+    english, chinese = (site / "slides" / f"{name}.html" for site in (SITE, SITE / "zh"))
+    assert runs_in(chinese) == runs_in(english) != []
+    page = open_deck(visit, chinese.as_uri())
+    assert faults(page, SIZES[:1]) == []
+    assert english_left(page, name) == []
 
 
 def test_the_vote_comes_before_the_answer(visit):

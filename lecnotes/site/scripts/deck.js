@@ -1,4 +1,5 @@
 // A chapter's slides: reveal.js turns them, and each figure fills its own.
+import { tr } from "../../figures/player/wording.js";
 import { offerCode } from "./figures.js";
 import { carryPlace } from "./language.js";
 import { fitMaths } from "./maths.js";
@@ -89,4 +90,5 @@ addEventListener("DOMContentLoaded", async () => {
   }
   fitMaths();
   keepSlide();
+  document.querySelector(".resume-button")?.replaceChildren(tr("Resume presentation"));
 });
