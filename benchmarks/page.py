@@ -31,9 +31,9 @@ _LIVE_MOVE = """async (step) => {
 }"""
 
 
-def weight(path: Path) -> int:
+def weight(path: Path, site: Path = SITE) -> int:
     """The gzipped bytes of a page of the site, with the payloads that it fetches later."""
-    parts = [path, SITE / later.FOLDER / path.relative_to(SITE).with_suffix(".js")]
+    parts = [path, site / later.FOLDER / path.relative_to(site).with_suffix(".js")]
     return sum(len(gzip.compress(part.read_bytes())) for part in parts if part.exists())
 
 

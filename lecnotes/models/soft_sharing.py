@@ -47,7 +47,7 @@ def _weights(self: "WeightPrior", w: Any) -> dict[str, Tensor]:
 class WeightPrior(nn.Module):
     """p(w) = Σₖ πₖ N(w | μₖ, σₖ²), with π = softmax(logits) and σ² = floor² + exp(log_var).
 
-    The means start evenly spread from −``reach`` to ``reach``, each component about as wide as
+    The means start evenly spread from ``-reach`` to ``reach``, each component about as wide as
     the gap to the next. With ``members``, each net of a batch has a mixture of its own, and
     may have its own ``floor``.
     """

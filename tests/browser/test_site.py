@@ -38,7 +38,7 @@ def test_no_link_is_broken_and_no_page_is_heavy(language):
     assert set(pages) == {SITE / language / f"{name}.html" for name in listed}
     assert {path.relative_to(ROOT).with_suffix("").as_posix() for path in CHAPTERS} < set(listed)
     for page in pages:
-        assert weight(page) <= 600_000, page
+        assert weight(page, SITE / language) <= 600_000, page
         for link in map(urlsplit, attributes(page, "href|src")):
             if not link.scheme:
                 target = (page.parent / unquote(link.path)).resolve() if link.path else page

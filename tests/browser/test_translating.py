@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 from bs4 import BeautifulSoup
+from pypdf import PdfReader
 
 from benchmarks._browser import ROOT
+from lecnotes import cli
 from tests.browser.editions import differences
 from tests.browser.test_building import edit, save
 
@@ -201,6 +203,15 @@ def test_the_languages_share_one_python_and_one_wheel(root):
         assert (static / name).is_file()
 
 
+def test_each_language_is_printed(root):
+    shutil.rmtree(root / "_build/html/fr")  # only the book's own package knows French
+    assert cli.main(["pdf", str(root)]) == 0
+    for folder, title in (("", "Contents"), ("zh", "目录")):
+        assert PdfReader(root / "_build/html" / folder / "book.pdf").outline[0].title == title
+    assert built(root, "all") == []
+    assert read(root, f"zh/{CHAPTER}").select("footer a[href='../../book.pdf']")
+
+
 def test_edits_show_at_once_and_a_language_that_is_not_asked_for_goes(root):
     edit(root / f"{CHAPTER}.ipynb", "By equation (1), every", "By equation (1), no")
     edit(root / "lecnotes/locale/zh/book/part/two.po", "第二章", "其二")
@@ -211,6 +222,7 @@ def test_edits_show_at_once_and_a_language_that_is_not_asked_for_goes(root):
     assert texts(marked, "a") == ["equation (1)", "ensemble", "a mean"]
     assert "其二" in texts(page, "a[rel=next]")[0]
     assert not (root / "_build/html/fr").exists()
+    assert not (root / "_build/html/zh/book.pdf").exists()
 
     assert built(root, "") == []
     assert not (root / "_build/html/zh").exists()
