@@ -31,8 +31,7 @@ def _skeleton(path):
 
 
 def differences(english, translated):
-    """Each id, link, formula, piece of code, choice, fold, block or figure that only one page has."""
+    """Each id, link, formula, code, choice, fold, block or figure that only one page has."""
     ours, theirs = _skeleton(english), _skeleton(translated)
-    return [("lacks", *item) for item in ours - theirs] + [
-        ("adds", *item) for item in theirs - ours
-    ]
+    lacking = [("lacks", *item) for item in ours - theirs]
+    return lacking + [("adds", *item) for item in theirs - ours]
