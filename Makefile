@@ -9,7 +9,7 @@ NBVAL := --nbval --nbval-current-env book
 SCRIPTS := $(wildcard lecnotes/figures/player/*.js lecnotes/site/scripts/*.js)
 SEEDS ?= 1 2 3 4 5
 
-.PHONY: setup book pdf test check lint browser browsers preview lab seeds mutations twice settings colab installs hub release benchmarks clean
+.PHONY: setup book pdf test check lint browser browsers preview lab seeds mutations twice settings colab installs hub homework release benchmarks clean
 
 pdf test: LANGUAGES = all
 
@@ -54,6 +54,9 @@ seeds: setup
 
 mutations twice settings colab installs hub: setup
 	$(PYTEST) --dist load -m slow tests/slow/test_$@.py
+
+homework: setup
+	$(PYTEST) -m slow tests/homework tests/exercises
 
 release: setup
 	$(PYTEST) --dist load -m "slow or not slow" tests/slow/test_release.py tests/test_release_names.py

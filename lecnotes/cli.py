@@ -142,13 +142,15 @@ def _list_experiments() -> None:
         experiment, mean, cost = find(name), "-", "-"
         if _has_record(name):
             record = recorded(name)
-            mean, cost = experiment.number(record.mean), records.duration(record.cpu_seconds)
+            mean = experiment.number(record.mean)
+            cost = records.duration(record.cpu_seconds) + " *" * record.hardware["bfloat16"]
         published = experiment.number(experiment.published)
         what = experiment.title or experiment.what
         rows.append((name, published, mean, experiment.unit, cost, what))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print("* With bfloat16 products. A processor that lacks them needs two or three times as long.")
     print("CPU TIME is for a seed on one core. A run soon says how long it needs on this machine.")
 
 

@@ -18,7 +18,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [seeds, mutations, twice, settings, release, installs, hub]
+        target: [seeds, mutations, twice, settings, release, installs, hub, homework]
     steps:
       - uses: actions/checkout@v7
         with:

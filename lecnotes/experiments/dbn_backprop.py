@@ -19,5 +19,9 @@ EXPERIMENT = Experiment(
         "The RBMs learn from binary samples of their inputs, for 20, 20 and 8 epochs. Then come 10 "
         "epochs of AdamW, with smoothed labels and a one-cycle learning rate."
     ),
+    tried=(
+        "On validation digits we tried four ways of training the RBMs, and lower rates for the "
+        "lower layers. RBMs that learn from binary samples helped most."
+    ),
     run=dense_classifier(SETTINGS),
 )

@@ -24,8 +24,8 @@ EXPERIMENT = Experiment(
     tried=(
         "On validation digits we tried four ways of training the RBMs, lower rates for the lower "
         "layers, and several strengths of dropout. RBMs that learn from binary samples helped "
-        "most. In runs of a dozen epochs dropout itself gained nothing, and the paper's were far "
-        "longer than any of ours."
+        "most. A run of 150 epochs made 98 errors against 102 for 45 epochs, which is within the "
+        "noise. The paper's runs were far longer still."
     ),
     run=dense_classifier(SETTINGS),
 )

@@ -43,5 +43,9 @@ EXPERIMENT = Experiment(
         "weight decay, smoothed labels and a one-cycle learning rate, in place of about a million "
         "steps of descent with momentum."
     ),
+    tried=(
+        "On validation digits, 180 epochs did no better than 70. Nor did Gaussian noise in place "
+        "of dropout, or other losses."
+    ),
     run=dense_classifier(SETTINGS),
 )

@@ -18,7 +18,7 @@ SETTINGS: dict[str, Any] = {
         "height": 0.12,
     },
     "label_smoothing": 0.1,
-    "epochs": 80,
+    "epochs": 200,
     "batch_size": 250,
     "lr": 0.004,
     "weight_decay": 0.05,
@@ -42,8 +42,9 @@ EXPERIMENT = Experiment(
         "labels and a one-cycle learning rate."
     ),
     tried=(
-        "Our run is a short one, of 80 epochs. A second hidden layer of 800 units brings the error "
-        "to about 0.5%, but that is not the paper's net."
+        "On validation digits, 200 epochs made 78 errors, against 87 for 20 epochs. A second "
+        "hidden layer of 800 units brings the test error to about 0.5%, but that is not the "
+        "paper's net."
     ),
     run=dense_classifier(SETTINGS),
 )

@@ -89,11 +89,14 @@ class Experiment:
 
     def verdict(self, value: float) -> str:
         """How ``value`` stands against the published figure, to this experiment's places."""
-        gap = abs(round(value, self.decimals) - self.published)
-        if not float(self.number(gap)):
-            return "level"
-        side = "better" if self.reaches(value, self.published) else "short"
-        return f"{side} by {self.number(gap)}"
+        gap = self.number(abs(round(value, self.decimals) - self.published))
+        if self.falls_short(value):
+            return f"short by {gap}"
+        return f"better by {gap}" if float(gap) else "level"
+
+    def falls_short(self, value: float) -> bool:
+        """Whether ``value`` is worse than the published figure, to this experiment's places."""
+        return not self.reaches(round(value, self.decimals), self.published)
 
 
 def names() -> list[str]:

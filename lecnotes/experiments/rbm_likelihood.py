@@ -74,9 +74,10 @@ EXPERIMENT = Experiment(
         "AIS tends to flatter a model, here as in the paper."
     ),
     tried=(
-        "On validation digits, momentum cost three nats, and whitening the pixels gained nothing. "
-        "A run of 200 epochs in place of 120 did no better on the test digits. The training digits "
-        "score hardly more than the test digits, so the model is not overfitting."
+        "On validation digits, momentum cost three nats. Whitening the pixels gained nothing, and "
+        "nor did 300 epochs at half the rate. A run of 200 epochs did no better on the test "
+        "digits. The training digits score hardly more than the test digits, so the model is not "
+        "overfitting."
     ),
     run=run,
 )

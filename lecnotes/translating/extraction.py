@@ -44,7 +44,8 @@ def _called(node: ast.AST) -> str:
 def _texts(node: ast.AST, parent: ast.AST) -> Iterator[tuple[list[ast.expr], ast.AST]]:
     """The parts of each string that a reader might see, and the node that holds it."""
     if isinstance(node, ast.Constant):
-        if isinstance(node.value, str) and not isinstance(parent, ast.Expr | ast.Subscript):
+        is_looked_up = isinstance(parent, ast.Subscript) and isinstance(parent.ctx, ast.Load)
+        if isinstance(node.value, str) and not isinstance(parent, ast.Expr) and not is_looked_up:
             yield [node], parent
     elif isinstance(node, ast.JoinedStr):
         yield node.values, parent

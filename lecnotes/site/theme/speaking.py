@@ -1,7 +1,9 @@
 """The language of the frame around a page: its title, its scripts' words, and the switch."""
 
 import hashlib
+import html
 import json
+import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -15,6 +17,7 @@ from lecnotes.reference.words import Words
 from lecnotes.site.translation import words
 
 WORDS_SCRIPT = "_static/lecnotes/words.js"
+_TOOLTIP = re.compile(r'(<a class="headerlink"[^>]*title=")[^"]*')
 
 
 def folder(language: str) -> str:
@@ -67,6 +70,9 @@ def _add_context(app: Sphinx, page: str, template: str, context: dict[str, Any],
     site = config.lecnotes_site.removesuffix(folder(own))
     context["language"], context["home"] = html_language(config), root
     context["words_script"] = "" if own == "en" else WORDS_SCRIPT
+    if own != "en" and "body" in context:  # Sphinx lacks these words in some languages
+        tooltip = html.escape(words(config).say("Link to this place"))
+        context["body"] = _TOOLTIP.sub(lambda link: link[1] + tooltip, context["body"])
     context["languages"] = [
         {
             "tag": tag,
