@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from babel.core import get_global
 from sphinx.application import Sphinx
@@ -43,6 +44,14 @@ def _drop_unasked(app: Sphinx) -> None:
         for folder in built.translations(Path(app.outdir)):
             if folder.name not in app.config.lecnotes_translations:
                 shutil.rmtree(folder)
+
+
+def _keep_notebooks_out(app: Sphinx) -> None:
+    """myst-nb would put its own files beside this language's site, and so inside the English."""
+    if app.config.lecnotes_language != "en":
+        env: Any = app.env
+        folder = Path(app.doctreedir).parent / "jupyter_execute"
+        env.mystnb_config = env.mystnb_config.copy(output_folder=str(folder))
 
 
 def _with_territory(language: str) -> str:
@@ -92,4 +101,5 @@ def connect(app: Sphinx) -> None:
     app.add_config_value("lecnotes_translations", [], "")
     app.connect("config-inited", _choose, priority=50)
     app.connect("builder-inited", _drop_unasked)
+    app.connect("builder-inited", _keep_notebooks_out, priority=600)
     app.connect("build-finished", _build, priority=900)

@@ -47,6 +47,7 @@ def test_no_link_is_broken_and_no_page_is_heavy(language):
 
 
 def test_only_the_book_is_published():
+    assert not list(SITE.rglob("jupyter_execute"))
     paths = (path.relative_to(SITE).parts for path in SITE.rglob("*.html"))
     pages = {parts[parts[0] in languages()] for parts in paths}
     assert pages <= {
