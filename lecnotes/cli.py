@@ -150,8 +150,8 @@ def _list_experiments() -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
-    print("* With bfloat16 products. A processor that lacks them needs two or three times as long.")
     print("CPU TIME is for a seed on one core. A run soon says how long it needs on this machine.")
+    print("* With bfloat16 products. A processor that lacks them needs two or three times as long.")
 
 
 def _record(options: argparse.Namespace) -> None:

@@ -96,7 +96,7 @@ class Experiment:
 
     def falls_short(self, value: float) -> bool:
         """Whether ``value`` is worse than the published figure, to this experiment's places."""
-        return not self.reaches(round(value, self.decimals), self.published)
+        return not self.reaches(*(round(x, self.decimals) for x in (value, self.published)))
 
 
 def names() -> list[str]:

@@ -86,7 +86,9 @@ def test_a_deck_has_each_part_and_no_slide_overflows(visit, path):
     name = path.relative_to(ROOT).with_suffix(".html")
     page = open_deck(visit, (SITE / "slides" / name).as_uri())
     assert f'/slides/{name.as_posix()}"' in (SITE / name).read_text("utf-8")
-    assert page.locator(".ln-below a").evaluate("(link) => link.href") == (SITE / name).as_uri()
+    assert (
+        page.locator(".ln-below a").first.evaluate("(link) => link.href") == (SITE / name).as_uri()
+    )
 
     order = kinds(page)
     assert order[:2] == ["title", "question"] and order[-1] == "summary"

@@ -13,7 +13,6 @@ from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
 from benchmarks._browser import ROOT
-from lecnotes import cli
 from tests.browser.editions import differences
 from tests.browser.test_building import edit, save
 
@@ -205,7 +204,7 @@ def test_the_languages_share_one_python_and_one_wheel(root):
 
 def test_each_language_is_printed(root):
     shutil.rmtree(root / "_build/html/fr")  # only the book's own package knows French
-    assert cli.main(["pdf", str(root)]) == 0
+    subprocess.run([sys.executable, "-m", "lecnotes", "pdf", root], check=True)
     for folder, title in (("", "Contents"), ("zh", "目录")):
         assert PdfReader(root / "_build/html" / folder / "book.pdf").outline[0].title == title
     assert built(root, "all") == []

@@ -42,9 +42,10 @@ def test_the_list_names_every_experiment_without_loading_torch():
         encoding="utf-8",
         check=True,
     )
-    *rows, note = listing.stdout.splitlines()
+    *rows, note, star = listing.stdout.splitlines()
     assert [row.split()[0] for row in rows] == ["NAME", *names()]
     assert "on one core" in note
+    assert star.startswith("* With bfloat16")
 
 
 def test_the_list_sets_the_record_beside_the_published_figure(toy, capsys):
