@@ -11,7 +11,7 @@ SEEDS ?= 1 2 3 4 5
 
 .PHONY: setup book pdf test check lint browser browsers preview lab seeds mutations twice settings colab installs hub homework release benchmarks clean
 
-pdf test: LANGUAGES = all
+pdf test benchmarks: LANGUAGES = all
 
 book: setup
 	$(BUILD)

@@ -70,14 +70,15 @@ def live_time(browser: Browser) -> float:
 
 
 def compare_visits(browser: Browser, old: Path) -> None:
-    """Print the medians of first visits to the old page and the new, in turn."""
+    """Print the medians of first visits to the old page, the new and the Chinese, in turn."""
     print("| First visit | Site | Text, s | Maths, s | First figure, s | MB by then |")
     print("|---|---|--:|--:|--:|--:|")
     with serve_gzipped(old) as before, serve_gzipped(SITE) as now:
         for page in COMPARED:
-            visits: dict[str, list[Visit]] = {"0.1.0": [], "now": []}
-            for name, host in [("0.1.0", before), ("now", now)] * VISITS:
-                visits[name].append(first_visit(browser, host, page))
+            sites = [("0.1.0", before, page), ("now", now, page), ("Chinese", now, f"zh/{page}")]
+            visits: dict[str, list[Visit]] = {name: [] for name, *_ in sites}
+            for name, host, address in sites * VISITS:
+                visits[name].append(first_visit(browser, host, address))
             for name, made in visits.items():
                 cells = " | ".join(f"{median(column):.2f}" for column in zip(*made, strict=True))
                 print(f"| {Path(page).name} | {name} | {cells} |", flush=True)
