@@ -20,7 +20,7 @@ SETTINGS: dict[str, Any] = {
         "decay": 1e-5,
         "batch_size": 100,
     },
-    "ais": {"steps": 30_000, "chains": 100},
+    "ais": {"steps": 30_000, "chains": 240},
 }
 
 

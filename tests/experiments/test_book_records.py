@@ -26,7 +26,7 @@ def test_the_results_page_has_what_it_needs(name):
     assert record.cpu_seconds < 3600
 
 
-@pytest.mark.xfail(strict=True, reason="One seed has 12. The record needs more chains of AIS.")
+@pytest.mark.xfail(strict=True, reason="One seed has 7, since a few chains outweigh the rest.")
 def test_the_rbm_is_measured_with_enough_chains():
     assert min(run["effective_chains"] for run in recorded("rbm-likelihood").details) >= 20
 
