@@ -85,6 +85,21 @@ def einsum(indices: str, *arrays: Array) -> Array:
     return library(arrays[0]).einsum(indices, *arrays)
 
 
+def diag(column: Array) -> Array:
+    """The diagonal matrix of a column (…, M, 1)."""
+    return column * eye(column.shape[-2], like=column)
+
+
+def kron(A: Array, B: Array) -> Array:
+    """A ⊗ B for each case, which is A with every entry replaced by that entry times B."""
+    return einsum("nij,nkl->nikjl", A, B).reshape(len(A), A.shape[1] * B.shape[1], -1)
+
+
+def sum_of_krons(A: Array, B: Array) -> Array:
+    """Σₙ Aₙ ⊗ Bₙ, without storing the terms."""
+    return einsum("nij,nkl->ikjl", A, B).reshape(A.shape[1] * B.shape[1], -1)
+
+
 def amax(x: Array, axis: int = -1, keepdims: bool = False) -> Array:
     """The largest entries along an axis."""
     return x.amax(axis, keepdims) if is_tensor(x) else np.max(x, axis, keepdims=keepdims)

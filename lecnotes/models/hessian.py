@@ -16,7 +16,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, einsum, nn
 
-from lecnotes.models.arrays import concat, eye, stack
+from lecnotes.models.arrays import concat, diag, eye, kron, stack, sum_of_krons
+from lecnotes.models.entry import entry
 from lecnotes.models.inputs import positive
 from lecnotes.models.jacobian import (
     Layer,
@@ -53,6 +54,12 @@ def central_differences(
     return stack(rows)
 
 
+def _as_columns(x: Any, h: Any, slope: Any, bend: Any, delta: Any) -> dict[str, Tensor]:
+    rows = {"x": x, "h": h, "slope": slope, "bend": bend, "delta": delta}
+    return {name: values[:, :, None] for name, values in rows.items()}
+
+
+@entry(_as_columns)
 def exact_blocks(
     V: Tensor,
     x: Tensor,
@@ -62,16 +69,13 @@ def exact_blocks(
     delta: Tensor,
     Lambda: Tensor,
 ) -> Tensor:
-    """x and h end in a column of ones. A capital is a primed index."""
-    same = eye(h.shape[1], like=V)[:-1]  # 1 where j = J, else 0
-    inner = slope[:, :, None] * (V.T @ Lambda @ V) * slope[:, None, :]
-    inner = inner + (bend * (delta @ V)).diag_embed()
-    across = einsum("njk,nJ->njkJ", V.T @ Lambda, h)
-    across = across + einsum("nk,jJ->njkJ", delta, same)
-    WW = einsum("ni,nI,njJ->jiJI", x, x, inner)
-    WV = einsum("ni,njkJ->jikJ", x, slope[:, :, None, None] * across)
-    VV = einsum("nj,nJ,nkK->kjKJ", h, h, Lambda)
-    WW, WV, VV = (block.flatten(2).flatten(0, 1) for block in (WW, WV, VV))
+    """The Hessian, summed over cases. Each case's x and h end in a 1."""
+    G, C = diag(slope), diag(bend * (V.T @ delta))
+    P = eye(h.shape[1], like=V)[:-1]
+    B, GP = G @ V.T, slope * P  # G is diagonal, so it only scales rows
+    VV = sum_of_krons(Lambda, h @ h.mT)
+    WV = sum_of_krons(kron(B @ Lambda, h.mT) + kron(delta.mT, GP), x)
+    WW = sum_of_krons(B @ Lambda @ B.mT + C, x @ x.mT)
     return concat([concat([WW, WV], axis=1), concat([WV.T, VV], axis=1)])
 
 

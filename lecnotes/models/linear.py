@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from lecnotes.models.arrays import Array, concat, eye, least_squares, stack, zeros
+from lecnotes.models.arrays import Array, cast, concat, eye, least_squares, sqrt, stack, zeros
 from lecnotes.models.design import Solution, design_for
 from lecnotes.models.entry import entry
 from lecnotes.models.fitted import Fitted, as_features
@@ -22,6 +22,7 @@ from lecnotes.models.inputs import (
     as_rows,
     as_tensor,
     at_least,
+    kind_of,
     not_negative,
     positive,
     room_for,
@@ -109,12 +110,22 @@ def gradient_descent(
     return stack(path)
 
 
+def _prepare_ridge(X: Any, T: Any, lam: Any) -> dict[str, Array]:
+    like = kind_of(X, T)
+    X, T, lam = as_matrix(X, "X", like), as_tensor(T, "T", like), cast(lam, like)
+    same_length(X=X, T=T)
+    not_negative(lam=float(lam.min()))
+    return {"X": X, "T": T, "lam": lam}
+
+
+@entry(_prepare_ridge)
 def ridge_solution(X: Array, T: Array, lam: Array | float) -> Array:
-    """The best theta for targets T (N, L). X ends with a column of ones."""
+    """The best theta for targets (N,) or (N, L). X ends in a column of ones."""
     N, D = len(X), X.shape[1] - 1
-    made_up = (N * lam) ** 0.5 * eye(D + 1, like=X)[:D]  # none for the bias
-    targets = zeros((D, T.shape[1]), like=T)
-    return least_squares(concat([X, made_up]), concat([T, targets]))
+    P = eye(D + 1, like=X)[:D]  # P @ theta is w: it leaves out the bias
+    zero = zeros((D, *T.shape[1:]), like=T)
+    A = concat([X, sqrt(N * lam) * P])
+    return least_squares(A, concat([T, zero]))
 
 
 def ridge(x: Any, t: Any, lam: float = 0.0) -> Linear:

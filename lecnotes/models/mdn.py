@@ -17,7 +17,7 @@ import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from lecnotes.models.arrays import Array, is_tensor, moveaxis, softplus, split, take_along
+from lecnotes.models.arrays import Array, is_tensor, softplus, split, take_along
 from lecnotes.models.backprop import NumpyNet
 from lecnotes.models.entry import entry, total
 from lecnotes.models.inputs import NUMPY, as_matrix, not_negative, room_for
@@ -112,11 +112,24 @@ def heaviest_mean(mixture: Mixture) -> Array:
     return highest(mixture.mu, mixture.pi)
 
 
+def _shared_by_climbers(mixture: Mixture) -> dict[str, Mixture]:
+    """With an axis for the points that climb on it, so that all of them climb at once."""
+    mu, log_sigma = mixture.mu[..., None, :, :], mixture.log_sigma[..., None, :, :]
+    return {"mixture": Mixture(mixture.logits[..., None, :], mu, log_sigma)}
+
+
+@entry(_shared_by_climbers)
+def climb(mixture: Mixture, t: Array, steps: int) -> tuple[Array, Array]:
+    """Move each case's points t uphill. Returns them, and ln p at each."""
+    mu, sigma = mixture.mu, mixture.sigma
+    for _ in range(steps):
+        gamma = mixture.responsibilities(t)[..., None]
+        t = (gamma * mu / sigma**2).sum(-2) / (gamma / sigma**2).sum(-2)
+    return t, mixture.log_density(t)
+
+
 @entry(_climbers)
 def mode(mixture: Mixture, steps: int = 50) -> Array:
     """The highest of the peaks reached by climbing from each μₖ, (N, L)."""
-    t = moveaxis(mixture.mu, -2, 0)  # K climbers for each case
-    for _ in range(steps):
-        pull = mixture.responsibilities(t)[..., None] / mixture.sigma**2
-        t = (pull * mixture.mu).sum(-2) / pull.sum(-2)
-    return highest(moveaxis(t, 0, -2), moveaxis(mixture.log_density(t), 0, -1))
+    peaks, heights = climb(mixture, mixture.mu, steps)
+    return highest(peaks, heights)

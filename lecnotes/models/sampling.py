@@ -1,8 +1,8 @@
 """Markov chains that draw weights from p(w) ∝ exp(−U(w)). M chains run as one batch.
 
 An ``energy`` takes weights (M, W) and returns U (M,) and its gradient (M, W). A step takes the
-energy, a ``State`` and a step size (M, 1), and returns the next state and which chains moved.
-All of it runs on numpy arrays and on tensors.
+energy, a ``State`` and a step size (M, 1), and returns the next state and which chains moved:
+(M,), or ``True`` for all. All of it runs on numpy arrays and on tensors.
 
 >>> def bowl(w):
 ...     return (w**2).sum(1) / 2, w
@@ -44,10 +44,9 @@ Step = Callable[[Energy, State, Array], Move]
 
 def langevin(energy: Energy, now: State, eta: Array, noise: float = 1) -> Move:
     """Gradient descent plus noise. With a minibatch energy, this is SGLD."""
-    kick = noise * sqrt(2 * eta) * normal_like(now.w)
-    w = now.w - eta * now.gradient + kick
-    moved = zeros(len(w), like=w) == 0  # true for every chain
-    return State(w, *energy(w)), moved
+    xi = noise * normal_like(now.w)
+    w = now.w - eta * now.gradient + sqrt(2 * eta) * xi
+    return State(w, *energy(w)), True  # every chain moves
 
 
 def metropolis(now: State, new: State, log_ratio: Array) -> Move:
@@ -162,7 +161,8 @@ def sample(
         for tau in range(burn_in):
             now, moved = step(energy, now, size)
             if accept is not None:
-                size = size * exp((cast(moved, w)[:, None] - accept) * 2 / math.sqrt(tau + 1))
+                excess = cast(moved, w).reshape(-1, 1) - accept
+                size = size * exp(excess * 2 / math.sqrt(tau + 1))
         size = xp.full_like(size, _median(size))
         kept, moves = zeros((len(w), draws, w.shape[1]), w), zeros(len(w), w)
         highest = now.energy

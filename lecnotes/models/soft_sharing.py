@@ -44,6 +44,11 @@ def _weights(self: "WeightPrior", w: Any) -> dict[str, Tensor]:
     return {"w": w}
 
 
+def sharing_penalty(w: Tensor, p: Mixture) -> Tensor:
+    """Ω = −Σⱼ ln p(wⱼ)."""
+    return -p.log_density(w).sum(-1)
+
+
 class WeightPrior(nn.Module):
     """p(w) = Σₖ πₖ N(w | μₖ, σₖ²), with π = softmax(logits) and σ² = floor² + exp(log_var).
 
@@ -82,7 +87,7 @@ class WeightPrior(nn.Module):
     @entry(_weights)
     def penalty(self, w: Tensor) -> Tensor:
         """Ω = −Σⱼ ln p(wⱼ) for weights (W,), or one for each row of (M, W)."""
-        return -self.mixture().log_density(w[..., None]).sum(-1)
+        return sharing_penalty(w[..., None], self.mixture())
 
 
 @entry(lambda prior, strength: {"strength": _per_member(strength, "strength", prior.mu)})

@@ -235,6 +235,22 @@ def test_the_equations_agree_on_tensors():
     np.testing.assert_allclose(path, gradient_descent(np.sin, X[0], 0.1, 5))
 
 
+@pytest.mark.parametrize("lam", [0, 0.3])
+@pytest.mark.parametrize("form", [np.array, np.ndarray.tolist, torch.tensor])
+def test_ridge_solution_takes_a_vector_of_targets(form, lam):
+    ones = np.column_stack([X, np.ones(30)])
+    A = ones.T @ ones + 30 * lam * np.diag([1] * X.shape[1] + [0])
+    theta = ridge_solution(form(ones), form(T[:, 0]), lam)
+    np.testing.assert_allclose(theta, np.linalg.solve(A, ones.T @ T[:, 0]))
+
+
+def test_ridge_solution_names_what_is_wrong():
+    with pytest.raises(ValueError, match="X has 30, T has 29"):
+        ridge_solution(X, T[1:], 0)
+    with pytest.raises(ValueError, match="lam"):
+        ridge_solution(X, T, -1)
+
+
 def test_a_small_difference_between_large_counts_is_not_taken_for_rounding():
     before, born = 10**7 + 999 * STEPS**2, STEPS % 2
     x = np.column_stack([before, before + born])
