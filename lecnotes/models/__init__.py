@@ -18,8 +18,11 @@ Part IV. Averaging over weights
 Part V. Deep generative models
     ``rbm``, ``enumeration``, ``ais``, ``dbn``, ``morph``, ``wake_sleep``, ``top_tuning``
 
+With numpy alone, a step at a time
+    ``numpy_models``, ``numpy_experts``, ``learners``
+
 The shared core
-    ``arrays``, ``entry``, ``inputs``, ``tables``, ``units``, ``scaling``, ``objective``,
-    ``fitted``, ``design``, ``powers``, ``trees``, ``stochastic``, ``blocks``, ``runtime``,
-    ``adam``, ``shortcuts``, ``by_hand``, ``curve_energy``, ``sparse``
+    ``arrays``, ``entry``, ``inputs``, ``tables``, ``columns``, ``units``, ``scaling``,
+    ``objective``, ``stalling``, ``fitted``, ``design``, ``powers``, ``trees``, ``stochastic``,
+    ``blocks``, ``runtime``, ``adam``, ``sparse``
 """

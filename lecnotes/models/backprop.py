@@ -1,5 +1,8 @@
 """A feed-forward net of any depth, with both passes of backpropagation written out.
 
+The passes take numpy arrays and tensors alike. For a batch of M nets, each matrix has a leading
+axis of M, and the passes take the biases as rows (M, 1, units).
+
 >>> net = NumpyNet([[[1, -2], [-1, 1]], [[0.5, -1]]], [[1, 0], [0]], "relu")
 >>> net.predict([[1, -1]])
 array([[2.]])
@@ -23,17 +26,18 @@ from lecnotes.models.arrays import (
     sigmoid,
     softmax,
     softplus,
+    sqrt,
     stack,
     tanh,
 )
 from lecnotes.models.inputs import (
     as_labels,
-    as_matrix,
     as_pixels,
+    as_rows,
     as_tensor,
     at_least,
     room_for,
-    same_length,
+    target_rows,
 )
 
 Function = Callable[..., Array]
@@ -46,9 +50,9 @@ UNITS: dict[str, tuple[Function, Function]] = {
 """Each hidden unit's function h = g(a), and its slope g′(a) in terms of h."""
 
 OUTPUTS: dict[str, tuple[Function, Function]] = {
-    "linear": (lambda a: a, lambda a, t: ((a - t) ** 2).sum(1) / 2),
-    "sigmoid": (sigmoid, lambda a, t: (softplus(a) - t * a).sum(1)),
-    "softmax": (softmax, lambda a, t: logsumexp(a) - (t * a).sum(1)),
+    "linear": (lambda a: a, lambda a, t: ((a - t) ** 2).sum(-1) / 2),
+    "sigmoid": (sigmoid, lambda a, t: (softplus(a) - t * a).sum(-1)),
+    "softmax": (softmax, lambda a, t: logsumexp(a) - (t * a).sum(-1)),
 }
 """Each kind of output y(a), and each case's error. All three have ∂E/∂a = y − t."""
 
@@ -62,8 +66,8 @@ def forward_pass(
     """The input h of every layer, and the last layer's pre-activations a."""
     h = [x]
     for layer in range(len(W) - 1):
-        h.append(g(h[layer] @ W[layer].T + b[layer]))
-    return h, h[-1] @ W[-1].T + b[-1]
+        h.append(g(h[layer] @ W[layer].mT + b[layer]))
+    return h, h[-1] @ W[-1].mT + b[-1]
 
 
 def backward_pass(
@@ -80,23 +84,45 @@ def backward_pass(
     return deltas
 
 
+def weight_gradient(
+    W: list[Array], slope: Function, h: list[Array], delta: Array
+) -> tuple[list[Array], list[Array]]:
+    """The derivatives by each layer's weights and biases, summed over cases."""
+    deltas = backward_pass(W, slope, h, delta)
+    dW = [deltas[layer].mT @ h[layer] for layer in range(len(W))]
+    return dW, [delta.sum(-2) for delta in deltas]
+
+
 def error_gradient(
     W: list[Array], slope: Function, h: list[Array], y: Array, t: Array
 ) -> tuple[list[Array], list[Array]]:
-    """The mean error's derivatives by each layer's weights and biases."""
-    deltas = backward_pass(W, slope, h, (y - t) / len(t))
-    dW = [deltas[layer].T @ h[layer] for layer in range(len(W))]
-    return dW, [delta.sum(0) for delta in deltas]
+    """The same for the mean error E, which starts from δ = (y − t) / N."""
+    return weight_gradient(W, slope, h, (y - t) / t.shape[-2])
 
 
 def input_jacobian(W: list[Array], slope: Function, h: list[Array]) -> Array:
     """J[n, k, i] = ∂a[n, k] / ∂x[n, i], by a backward pass for each output."""
-    N, K = len(h[0]), len(W[-1])
+    N, K = h[0].shape[-2], W[-1].shape[-2]
     rows = []
     for k in range(K):
         start = eye(K, like=h[0])[[k] * N]  # δ is 1 at output k, in every case
         rows.append(backward_pass(W, slope, h, start)[0] @ W[0])
-    return stack(rows, 1)
+    return stack(rows, -2)
+
+
+def adam_step(
+    w: Array, g: Array, m: Array, s: Array, tau: int, eta: float
+) -> None:  # fmt: skip
+    """Step number τ = 1, 2, … of Adam. It changes w, m and s in place."""
+    m += 0.1 * (g - m)
+    s += 0.001 * (g * g - s)
+    m_hat, s_hat = m / (1 - 0.9**tau), s / (1 - 0.999**tau)
+    w -= eta * m_hat / (sqrt(s_hat) + 1e-8)
+
+
+def as_row_biases(b: Sequence[Array]) -> list[Array]:
+    """The biases of one net (units,) or of a batch (M, units), as ``forward_pass`` takes them."""
+    return [biases[..., None, :] for biases in b]
 
 
 class NumpyNet:
@@ -104,6 +130,9 @@ class NumpyNet:
 
     ``unit`` names the hidden units, from ``UNITS``, and ``output`` the outputs, from ``OUTPUTS``.
     Inputs have one row per case. Targets are class numbers for a softmax, and otherwise (N, L).
+
+    With a leading axis of M on every array, it is a batch of M nets. They share inputs (N, D), or
+    have their own (M, N, D). Outputs are then (M, N, L), and the error is summed over the nets.
     """
 
     def __init__(
@@ -118,11 +147,11 @@ class NumpyNet:
         self.W = [as_tensor(m, "W", like).copy() for m in W]
         self.b = [as_tensor(v, "b", like).copy() for v in b]
         shapes, biases = [m.shape for m in self.W], [v.shape for v in self.b]
-        below = shapes[0][-1:]
+        self.batch, below = shapes[0][:-2], shapes[0][-1:]
         for shape, units in zip(shapes, biases, strict=True):
-            if len(units) != 1 or len(shape) != 2 or shape != units + below:
+            if len(shape) not in (2, 3) or shape != units + below or units[:-1] != self.batch:
                 raise ValueError(f"Matrices {shapes} and biases {biases} do not fit together.")
-            below = units
+            below = units[-1:]
         self.unit, self.output = unit, output
         self.g, self.slope = UNITS[unit]
         self.to_output, self.case_errors = OUTPUTS[output]
@@ -137,6 +166,7 @@ class NumpyNet:
         unit: str = "tanh",
         output: str = "linear",
         *,
+        members: int | None = None,
         seed: int = 0,
         dtype: type = np.float64,
     ) -> "NumpyNet":
@@ -145,17 +175,22 @@ class NumpyNet:
             raise ValueError(f"sizes needs at least two positive layer sizes, not {list(sizes)}.")
         for size in sizes:
             at_least(1, **{"Each of sizes": size})
-        room_for(
-            "The weights", sum(int(m) * int(n) for m, n in pairwise(sizes)), "Use fewer units."
-        )
-        rng = np.random.default_rng(seed)
-        W: list[Array] = [rng.normal(0, m**-0.5, (n, m)).astype(dtype) for m, n in pairwise(sizes)]
-        return cls(W, [np.zeros(n) for n in sizes[1:]], unit, output)
+        at_least(1, members=1 if members is None else members)
+        weights = (members or 1) * sum(int(m) * int(n) for m, n in pairwise(sizes))
+        room_for("The weights", weights, "Use fewer units or members.")
+        rng, batch = np.random.default_rng(seed), (members,) if members else ()
+        W = [rng.normal(0, m**-0.5, (*batch, n, m)) for m, n in pairwise(sizes)]
+        return cls([w.astype(dtype) for w in W], [np.zeros(w.shape[:-1]) for w in W], unit, output)
+
+    @property
+    def width(self) -> int:
+        """The units of the widest layer, in all the nets of a batch together."""
+        return max(biases.size for biases in self.b)
 
     def forward(self, x: Any) -> tuple[list[np.ndarray], np.ndarray]:
         """The input h of every layer, and the last layer's pre-activations a."""
         x = self._inputs(x)
-        self._room_for("A layer's activities", len(x) * max(map(len, self.W)))
+        self._room_for("A layer's activities", x.shape[-2] * self.width)
         return self._forward(x)
 
     def backward(self, h: list[np.ndarray], delta: np.ndarray) -> list[np.ndarray]:
@@ -170,66 +205,72 @@ class NumpyNet:
             dW, db = error_gradient(self.W, self.slope, h, self.to_output(a), targets)
             part = dW + db if share == 1 else [share * slope for slope in dW + db]
             total = list(map(np.add, total, part)) if total else part
-        return list(map(_finite, total[: len(self.W)])), total[len(self.W) :]
+        return list(map(finite, total[: len(self.W)])), total[len(self.W) :]
 
     def jacobian(self, x: Any) -> np.ndarray:
         """J[n, k, i] = ∂a[n, k] / ∂x[n, i], by one backward pass for each output."""
-        x, outputs = self._inputs(x), len(self.W[-1])
-        self._room_for("The Jacobian", outputs * max(x.size, outputs))
-        passes = (self._forward(x[cases])[0] for cases in self._chunks(len(x)))
-        return np.concatenate([input_jacobian(self.W, self.slope, h) for h in passes])
+        x, outputs = self._inputs(x), self.b[-1].size
+        self._room_for("The Jacobian", outputs * max(x.shape[-2] * x.shape[-1], outputs))
+        passes = (self._forward(x[cases])[0] for cases in self._chunks(x))
+        return np.concatenate([input_jacobian(self.W, self.slope, h) for h in passes], -3)
 
     def predict(self, x: Any) -> np.ndarray:
         """The outputs y (N, L)."""
         x = self._inputs(x)
-        self._room_for("The outputs", len(x) * len(self.W[-1]))
-        a = [self._forward(x[cases])[1] for cases in self._chunks(len(x))]
-        return self.to_output(np.concatenate(a))
+        self._room_for("The outputs", x.shape[-2] * self.b[-1].size)
+        a = [self._forward(x[cases])[1] for cases in self._chunks(x)]
+        return self.to_output(np.concatenate(a, -2))
 
     @np.errstate(over="ignore", invalid="ignore")
     def error(self, x: Any, t: Any) -> float:
         """The mean error over the cases."""
-        parts = (share * self.case_errors(a, t).mean() for share, _, a, t in self._passes(x, t))
-        return float(_finite(sum(parts)))
+        parts = (share * self.case_errors(a, t).mean(-1) for share, _, a, t in self._passes(x, t))
+        return float(finite(np.sum(sum(parts))))
 
     @np.errstate(over="ignore", invalid="ignore")
     def _forward(self, x: np.ndarray) -> tuple[list[np.ndarray], np.ndarray]:
-        h, a = forward_pass(self.W, self.b, self.g, x)
-        return h, _finite(a)
+        h, a = forward_pass(self.W, as_row_biases(self.b), self.g, x)
+        return h, finite(a)
 
     def _passes(self, x: Any, t: Any) -> Iterator[tuple[float, list[Array], Array, Array]]:
         """Each chunk's share of the cases, its h and a, and its targets."""
-        x, t = self._inputs(x), self._targets(t)
-        same_length(x=x, t=t)
-        for cases in self._chunks(len(x)):
+        x, t = self.cases(x, t)
+        for cases in self._chunks(x):
             h, a = self._forward(x[cases])
-            targets = one_hot(t[cases], a.shape[1], a) if self.output == "softmax" else t[cases]
-            yield len(a) / len(x), h, a, targets
+            yield a.shape[-2] / x.shape[-2], h, a, self.coded(t[cases])
 
-    def _chunks(self, cases: int) -> list[slice]:
-        size = max(1, int(inputs.MEMORY_LIMIT / 64) // max(map(len, self.W)))
-        return [slice(first, first + size) for first in range(0, cases, size)]
+    def _chunks(self, x: np.ndarray) -> list[Any]:
+        size = max(1, int(inputs.MEMORY_LIMIT / 64) // self.width)
+        return [np.s_[..., first : first + size, :] for first in range(0, x.shape[-2], size)]
 
     def _room_for(self, what: str, numbers: int) -> None:
         room_for(what, numbers, "Use fewer cases at a time.", self.W[0].itemsize)
 
     def _inputs(self, x: Any) -> np.ndarray:
-        return as_matrix(x, "x", self.W[0], self.W[0].shape[1])
+        x = as_rows(x, "x", self.W[0], self.W[0].shape[-1])
+        if x.shape[:-2] not in ((), self.batch):
+            raise ValueError(f"x must have one row per case, not shape {x.shape}.")
+        return x
 
-    def _targets(self, t: Any) -> np.ndarray:
-        like, outputs = self.W[0], len(self.W[-1])
+    def cases(self, x: Any, t: Any) -> tuple[np.ndarray, np.ndarray]:
+        """Inputs and targets that suit the net, as rows. A class number is a row of one."""
+        x = self._inputs(x)
+        like, outputs, t = self.W[0], self.b[-1].shape[-1], target_rows(x, t)
         if self.output == "softmax":
-            labels = as_labels(t, "t", outputs, like)
-            if labels.ndim > 1:
-                raise ValueError(
-                    f"t must hold one class number per case, not shape {labels.shape}."
-                )
-            return labels.reshape(-1)
-        rows = as_matrix(t, "t", like, outputs)
-        return as_pixels(rows, "t", like) if self.output == "sigmoid" else rows
+            if t.shape[-1] != 1:
+                raise ValueError(f"t must hold one class number per case, not shape {t.shape}.")
+            return x, as_labels(t, "t", outputs, like).reshape(t.shape)
+        return x, (as_pixels if self.output == "sigmoid" else as_rows)(t, "t", like, outputs)
+
+    def coded(self, t: np.ndarray) -> np.ndarray:
+        """Rows of targets as the outputs should be, so one-hot for a softmax."""
+        return (
+            one_hot(t[..., 0], self.b[-1].shape[-1], self.W[0]) if self.output == "softmax" else t
+        )
 
 
-def _finite(values: Array) -> Array:
+def finite(values: Array) -> Array:
+    """``values``, unless they have overflowed."""
     if not np.isfinite(values).all():
         raise FloatingPointError(
             "The net's numbers have overflowed. Lower the learning rate, "

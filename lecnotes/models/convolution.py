@@ -74,12 +74,15 @@ def convnet(
 ) -> nn.Sequential:
     """Convolution, ReLU and 2 × 2 pooling for each number of ``maps``, then a linear layer.
 
-    The net takes images as rows of side² pixels, and its kernels have the side ``field``.
+    The net takes images as rows of side² pixels, and its kernels have the side ``field``. Its
+    first fit gives all the pixels one scale.
     """
     import torch
     from torch import nn
 
+    from lecnotes.models.columns import first_layer, keep_columns
     from lecnotes.models.image_layers import AsImages, conv_layers
+    from lecnotes.models.scaling import adopt_units, await_units
 
     _check_stages(maps, classes, side, field)
     with seeded(seed):
@@ -88,6 +91,9 @@ def convnet(
         layers[-1].reset_parameters()
     net = nn.Sequential(AsImages(side), *layers)
     net.to(memory_format=torch.channels_last)  # type: ignore[call-overload]  # faster on a CPU
+    keep_columns(first_layer(net))
+    net.register_load_state_dict_pre_hook(adopt_units)
+    await_units(net, {first_layer(net): None}, classes)
     return net
 
 

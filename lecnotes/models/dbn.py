@@ -21,7 +21,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from lecnotes.models import arrays
-from lecnotes.models.arrays import Array, concat, library, one_hot, sigmoid, softplus, zeros
+from lecnotes.models.arrays import (
+    Array,
+    concat,
+    is_tensor,
+    library,
+    one_hot,
+    sigmoid,
+    softplus,
+    zeros,
+)
 from lecnotes.models.entry import entry
 from lecnotes.models.inputs import NUMPY, as_labels, at_least, not_negative, same_length
 from lecnotes.models.rbm import RBM, gibbs, new_rbm, train_rbm
@@ -160,18 +169,19 @@ def stack(
     x: Any,
     sizes: Sequence[int],
     *,
+    numpy: bool = False,
     seed: int = 0,
     **settings: Any,
 ) -> list[RBM]:
     """Greedy learning: each RBM is trained on the features of the last.
 
-    ``settings`` go to ``train_rbm``.
+    ``numpy`` goes to ``new_rbm``, and ``settings`` to ``train_rbm``.
     """
     rbms: list[RBM] = []
     for depth, hidden in enumerate(sizes):
         if rbms:
             x = rbms[-1].p_hidden(x)
-        rbm = new_rbm(x, hidden, seed=100 * seed + depth)
+        rbm = new_rbm(x, hidden, numpy=numpy, seed=100 * seed + depth)
         rbms.append(train_rbm(rbm, x, seed=100 * seed + depth, **settings))
     return rbms
 
@@ -203,12 +213,12 @@ def add_labelled_top(
 ) -> DBN:
     """Finish a stack with an RBM that learns the joint distribution of features and labels."""
     x = by_name(x, rbms[0].columns if rbms else None)
-    h = as_states(x, "x")
+    h = as_states(x, "x", rbms[0].W if rbms else None)
     for rbm in rbms:
         h = rbm.p_hidden(h)
     classes = int(as_labels(t, "t", like=NUMPY).max()) + 1
     v = with_labels(h, t, classes)
-    top = new_rbm(v, hidden, classes=classes, seed=seed)
+    top = new_rbm(v, hidden, classes=classes, numpy=not is_tensor(v), seed=seed)
     dbn = from_stack([*rbms, train_rbm(top, v, seed=seed, **settings)])
     dbn.columns = dbn.columns or column_names(x)
     return dbn
@@ -287,13 +297,13 @@ def to_mlp(
     """A sigmoid net whose hidden layers start as the RBMs, with new random outputs."""
     import torch
 
+    from lecnotes.models.columns import Names, set_columns
     from lecnotes.models.network import linear_layers, mlp
-    from lecnotes.models.scaling import first_layer
 
     _check_fit(rbms)
     like = torch.as_tensor(copy_as(rbms[0].b, rbms[0].b.dtype))
     sizes = [len(rbms[0].a), *(len(rbm.b) for rbm in rbms), classes]
-    net = mlp(sizes, torch.nn.Sigmoid, keep=keep, seed=seed).to(like)
+    net = mlp(sizes, torch.nn.Sigmoid, keep=keep, standardise=False, seed=seed).to(like)
     copy_rbms([rbm.to(like.dtype) for rbm in rbms], linear_layers(net)[:-1])
-    first_layer(net).fitted = True  # so that train leaves the pixels' scale as it is
+    set_columns(net, Names(rbms[0].columns, None))
     return net

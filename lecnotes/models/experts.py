@@ -1,27 +1,32 @@
 """A mixture of linear experts, its three objectives, and a loss that keeps every expert in work.
 
+Only ``MixtureOfExperts`` itself needs torch.
+
+>>> import numpy as np
+>>> from lecnotes.models.experts import MixtureOfExperts
 >>> from lecnotes.models.network import predict
 >>> from lecnotes.models.training import train
->>> x = torch.linspace(-1, 1, 50)
+>>> x = np.linspace(-1, 1, 50)
 >>> net = MixtureOfExperts(inputs=1, experts=2)
->>> losses = train(net, expected_error, x, x.abs(), epochs=500, lr=0.1)
+>>> losses = train(net, expected_error, x, abs(x), epochs=500, lr=0.1)
 >>> predict(net, [-0.5, 0.8]).blend.numpy().round(1).ravel()
 array([0.5, 0.8], dtype=float32)
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import torch
-from torch import Tensor, nn
-
-from lecnotes.models.arrays import Array, one_hot, softmax, zeros
+from lecnotes.models.arrays import Array, is_tensor, one_hot, softmax, zeros
 from lecnotes.models.entry import entry, total
-from lecnotes.models.inputs import as_labels, at_least, positive
+from lecnotes.models.inputs import as_labels, positive
 from lecnotes.models.losses import as_outputs
 from lecnotes.models.mixture import Mixture
-from lecnotes.models.network import mlp
-from lecnotes.models.scaling import adopt_units
+from lecnotes.models.runtime import on_first_use
+
+if TYPE_CHECKING:
+    from lecnotes.models.experts_net import MixtureOfExperts as MixtureOfExperts
+
+__getattr__ = on_first_use(__name__, MixtureOfExperts="lecnotes.models.experts_net")
 
 
 class Opinions(NamedTuple):
@@ -41,41 +46,6 @@ class Opinions(NamedTuple):
         return (self.p[..., None] * self.y).sum(-2)
 
 
-class MixtureOfExperts(nn.Module):
-    """M linear experts and a linear gate. With ``classify``, each expert ends in a softmax.
-
-    The gate sees only the first ``gate_inputs`` columns, if that is given. ``members`` makes that
-    many independent mixtures, and adds a leading axis to the results. A classifier's targets are
-    class numbers or one-hot rows.
-    """
-
-    def __init__(
-        self,
-        inputs: int,
-        experts: int,
-        outputs: int = 1,
-        *,
-        gate_inputs: int | None = None,
-        classify: bool = False,
-        members: int | None = None,
-        seed: int = 0,
-    ) -> None:
-        super().__init__()
-        gate_inputs = inputs if gate_inputs is None else gate_inputs
-        at_least(1, inputs=inputs, experts=experts, gate_inputs=gate_inputs)
-        at_least(2 if classify else 1, outputs=outputs)
-        self.classify, self.sizes = classify, (experts, outputs)
-        self.gate_inputs = min(gate_inputs, inputs)
-        self.experts = mlp([inputs, experts * outputs], members=members, seed=2 * seed)
-        self.gate = mlp([self.gate_inputs, experts], members=members, seed=2 * seed + 1)
-        self.register_load_state_dict_pre_hook(adopt_units)
-
-    def forward(self, x: Tensor) -> Opinions:
-        y = self.experts(x).unflatten(-1, self.sizes)  # (N, M, L)
-        a = self.gate(x[..., : self.gate_inputs])  # (N, M)
-        return Opinions(a, y.softmax(-1) if self.classify else y)
-
-
 def _judged(opinions: Any, t: Any) -> dict[str, Any]:
     if not isinstance(opinions, Opinions):
         kind = type(opinions).__name__
@@ -83,7 +53,7 @@ def _judged(opinions: Any, t: Any) -> dict[str, Any]:
     y = as_outputs(opinions.y, "y")
     opinions = Opinions(as_outputs(opinions.a, "a", y), y)
     *_, cases, _, outputs = y.shape
-    numbered = torch.is_tensor(t) and not t.is_floating_point() and t.shape == y.shape[:-2]
+    numbered = is_tensor(t) and not t.is_floating_point() and t.shape == y.shape[:-2]
     t = t[..., None] if numbered else t
     t = as_outputs(t, "t", y)
     if outputs > 1 and t.shape[-1] == 1:
@@ -122,6 +92,27 @@ def mixture_error(opinions: Opinions, t: Array, sigma: float = 1.0) -> Array:
     """E = −ln Σᵢ pᵢ N(t | yᵢ, σ²): a Gaussian around each expert's output."""
     log_sigma = zeros(opinions.y.shape, like=opinions.y) + math.log(sigma)
     return -Mixture(opinions.a, opinions.y, log_sigma).log_density(t).mean(-1)
+
+
+def cooperative_signals(opinions: Opinions, t: Array) -> Opinions:
+    """Each case's derivatives of ``cooperative_error`` by a and by y."""
+    p, blend = opinions.p, opinions.blend[..., None, :]
+    miss = 2 * (blend - t[..., None, :])
+    return Opinions(p * (miss * (opinions.y - blend)).sum(-1), p[..., None] * miss)
+
+
+def expected_signals(opinions: Opinions, t: Array) -> Opinions:
+    """Each case's derivatives of ``expected_error`` by a and by y."""
+    p, miss = opinions.p, opinions.y - t[..., None, :]
+    errors = (miss**2).sum(-1)
+    return Opinions(p * (errors - (p * errors).sum(-1)[..., None]), 2 * p[..., None] * miss)
+
+
+def mixture_signals(opinions: Opinions, t: Array, sigma: float = 1.0) -> Opinions:
+    """Each case's derivatives of ``mixture_error`` by a and by y."""
+    z = (opinions.y - t[..., None, :]) / sigma
+    gamma = softmax(opinions.a - (z**2).sum(-1) / 2)
+    return Opinions(opinions.p - gamma, gamma[..., None] * z / sigma)
 
 
 @entry(_logits)

@@ -158,7 +158,7 @@ def two_layer_hessian(net: nn.Sequential, x: Any, t: Any, *, softmax: bool = Fal
     """The exact Hessian (W, W) of a net with one hidden layer."""
     W = refuse_if_too_large("Hessian", net)
     probe = probe_of(net, x, t, softmax=softmax)
-    if len(probe.activations) != 1:
+    if len(probe.pieces) != 4:
         raise ValueError("net needs exactly one hidden layer. hessian_vector_product takes any.")
     (units, D), L = probe.pieces[0].shape, len(probe.scale)
     H = _summed(_blocks, probe, softmax, per_case=L * max(D + 1, units + 1, L) ** 2)

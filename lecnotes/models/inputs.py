@@ -130,6 +130,18 @@ def as_pair(x: Any, t: Any, like: Array = None) -> tuple[Array, Array]:
     return x, t
 
 
+def target_rows(x: Array, t: Any) -> np.ndarray:
+    """A row of targets for each case of ``x``, which is (N, D), or (M, N, D) for a batch of nets."""
+    t = as_rows(t, "t", NUMPY)
+    t = t[:, :, None] if x.ndim == 3 and t.ndim == 2 else t
+    same_length(x=x, t=t)
+    if x.ndim != t.ndim:
+        raise ValueError(f"t must have one row per case, not shape {t.shape}.")
+    if x.ndim == 3:
+        same_length(x=x[0], t=t[0])
+    return t
+
+
 def as_labelled(
     x: Any, t: Any, like: Array = None, classes: int | None = None
 ) -> tuple[Array, Array]:

@@ -9,26 +9,26 @@ that carries units, the weights work in standard units and the outputs are in th
 ([[17.0]], [[[4.0, 5.0, 1.0]]])
 """
 
-import copy
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor, nn
 
+from lecnotes.models import backprop
 from lecnotes.models.arrays import cast
+from lecnotes.models.backprop import UNITS, backward_pass
+from lecnotes.models.columns import columns_of, copy_of
 from lecnotes.models.inputs import as_labelled, as_matrix, as_tensor, room_for, same_length
-from lecnotes.models.network import Dropout
-from lecnotes.models.scaling import first_layer, input_units, output_units, precision
-from lecnotes.models.tables import by_name
+from lecnotes.models.network import linear_layers, members_of, stack_of, unit_of
+from lecnotes.models.scaling import input_units, output_units, precision
 from lecnotes.models.units import Units
 
-_DERIVATIVES: dict[type, Callable[[Tensor], tuple[Tensor, Tensor]]] = {
-    nn.Tanh: lambda h: (1 - h * h, -2 * h * (1 - h * h)),
-    nn.Sigmoid: lambda h: (h * (1 - h), h * (1 - h) * (1 - 2 * h)),
-    nn.ReLU: lambda h: (h.sign(), torch.zeros_like(h)),
+_BENDS: dict[str, Callable[[Tensor, Tensor], Tensor]] = {  # g″ from h and g′
+    "tanh": lambda h, slope: -2 * h * slope,
+    "sigmoid": lambda h, slope: slope * (1 - 2 * h),
+    "relu": lambda h, slope: torch.zeros_like(h),
 }
 _CHUNK = 2**22  # numbers in an array that serves one part of the cases
 
@@ -51,7 +51,7 @@ class Probe:
     """
 
     pieces: list[Tensor]
-    activations: list[nn.Module]
+    unit: str
     x: Tensor
     t: Tensor
     centre: Tensor
@@ -87,25 +87,24 @@ class Probe:
 
     def sums(self) -> Tensor:
         """The last layer's sums a (N, L)."""
-        return F.linear(self._activities()[-1], *self.pieces[-2:])
+        return self._forward_pass()[1]
 
     def forward(self) -> tuple[Tensor, list[Layer]]:
         """The last layer's sums a (N, L), and what each layer saw on the way."""
-        x, *hidden = activities = self._activities()
+        (x, *hidden), a = self._forward_pass()
         layers = [Layer(self.pieces[0], x, x.new_ones(()), x.new_zeros(()))]
-        for W, h, g in zip(self.pieces[2::2], hidden, self.activations, strict=True):
-            layers.append(Layer(W, h, *_DERIVATIVES[type(g)](h)))
-        return F.linear(activities[-1], *self.pieces[-2:]), layers
+        for W, h in zip(self.pieces[2::2], hidden, strict=True):
+            slope = UNITS[self.unit][1](h).to(h)
+            layers.append(Layer(W, h, slope, _BENDS[self.unit](h, slope)))
+        return a, layers
 
     def misfit(self) -> float:
         """Σ‖y − t‖²."""
         return sum(float(((p.sums() - p.t) * p.scale).square().sum()) for p in self.parts())
 
-    def _activities(self) -> list[Tensor]:
-        h = [self.x]
-        for W, b, g in zip(self.pieces[::2], self.pieces[1::2], self.activations, strict=False):
-            h.append(g.forward(F.linear(h[-1], W, b)))
-        return h
+    def _forward_pass(self) -> tuple[list[Tensor], Tensor]:
+        W, b = self.pieces[::2], self.pieces[1::2]
+        return backprop.forward_pass(W, b, UNITS[self.unit][0], self.x)
 
 
 def probe_of(
@@ -115,17 +114,15 @@ def probe_of(
 
     With ``softmax``, any ``t`` holds class numbers.
     """
-    modules = [module for module in net.children() if not isinstance(module, Dropout)]
-    linear = [m for m in modules[::2] if isinstance(m, nn.Linear) and m.bias is not None]
-    activations = modules[1::2]
-    if len(linear) != len(activations) + 1 or any(type(g) not in _DERIVATIVES for g in activations):
-        raise ValueError("net must be a single net from mlp, with tanh, sigmoid or ReLU units.")
-    like, L = precision(net, "output_units"), linear[-1].out_features
+    unit, linear = unit_of(stack_of(net)), linear_layers(net)
+    if members_of(net):
+        raise ValueError("net must be a single net from mlp, made without members.")
+    like, L = precision(net, "output_units"), len(linear[-1].bias)
     like = like.double() if double else like
     pieces = [p.detach().to(like) for layer in linear for p in (layer.weight, layer.bias)]
     if softmax and L < 2:
         raise ValueError("A softmax needs one output for each class, and at least two.")
-    x = by_name(x, getattr(first_layer(net), "columns", None))
+    x, t = columns_of(net).inputs(x), columns_of(net).targets(t)
     x = _standardised(x, "x", input_units(net), like, linear[0].in_features)
     units = output_units(net)
     if t is None:
@@ -136,7 +133,7 @@ def probe_of(
         t = _standardised(t, "t", units, like, L)
     same_length(x=x, t=t)
     centre, scale = (units.centre, units.scale) if units else (0, 1)
-    probe = Probe(pieces, activations, x, t, *(cast(v, like).expand(L) for v in (centre, scale)))
+    probe = Probe(pieces, unit, x, t, *(cast(v, like).expand(L) for v in (centre, scale)))
     as_tensor(probe.w, "The net's weight vector")
     return probe
 
@@ -171,7 +168,7 @@ def _cut(w: Tensor, like: list[Tensor]) -> list[Tensor]:
 @torch.no_grad()
 def with_weights(net: nn.Sequential, w: Any) -> nn.Sequential:
     """A copy of ``net`` that has the weights ``w``."""
-    changed = copy.deepcopy(net)
+    changed = copy_of(net)
     for parameter, piece in zip(changed.parameters(), unflatten(net, w), strict=True):
         parameter.copy_(piece)
     return changed
@@ -202,12 +199,10 @@ def jacobian_factors(layers: list[Layer], delta: Tensor) -> list[tuple[Tensor, T
     Each matrix, then its biases, gets a pair δ (N, L, units) and h (N, inputs). The derivative
     by the weight in row j and column i is δ[j] h[i]. A bias has the one input h = 1.
     """
-    factors: list[tuple[Tensor, Tensor]] = []
-    for layer in reversed(layers):
-        factors = [(delta, layer.h), (delta, layer.h.new_ones(len(delta), 1)), *factors]
-        if layer is not layers[0]:
-            delta = (delta @ layer.W) * layer.slope[:, None]
-    return factors
+    slopes = [layer.slope.expand_as(layer.h)[:, None] for layer in layers]
+    deltas = backward_pass([layer.W for layer in layers], lambda slope: slope, slopes, delta)
+    one = delta.new_ones(len(delta), 1)
+    return [(d, h) for d, layer in zip(deltas, layers, strict=True) for h in (layer.h, one)]
 
 
 def multiply_out(factors: list[tuple[Tensor, Tensor]]) -> Tensor:

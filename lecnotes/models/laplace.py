@@ -1,8 +1,7 @@
 """The Laplace approximation N(w | w_MAP, A⁻¹), with A = αI + βH, and the evidence it implies.
 
-The prior is on the weights, which work in standard units if the data are far from them. β, the
-predictions and the evidence are in the caller's units. With several outputs, ``beta`` may hold one
-precision for each.
+The prior is on the weights, which work in standard units if the net has units. β, the predictions
+and the evidence are in the caller's. With several outputs, ``beta`` may hold one precision for each.
 
 >>> from lecnotes.models.network import mlp
 >>> years, grams = range(2020, 2026), [3010, 3480, 4020, 4490, 4980, 5520]
@@ -11,7 +10,6 @@ precision for each.
 (6000.0, 20.0)
 """
 
-import copy
 import math
 from dataclasses import replace
 from typing import Any
@@ -21,6 +19,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.linalg import solve_triangular
 
+from lecnotes.models.columns import copy_of
 from lecnotes.models.inputs import as_tensor, at_least, positive, room_for
 from lecnotes.models.jacobian import (
     Probe,
@@ -32,9 +31,8 @@ from lecnotes.models.jacobian import (
 )
 from lecnotes.models.outer_product import factor_by_rotations, outer_product_of
 from lecnotes.models.predictive import Predictive
-from lecnotes.models.scaling import first_layer, input_units, output_units
-from lecnotes.models.second_order import descend, ready_to_descend
-from lecnotes.models.tables import column_names
+from lecnotes.models.scaling import input_units, output_units, settle
+from lecnotes.models.second_order import descend, has_learned, ready_to_descend
 
 
 def output_covariance(J: Tensor, C: Tensor) -> Tensor:
@@ -74,9 +72,8 @@ class Laplace:
     def __init__(self, net: nn.Sequential, x: Any, t: Any, alpha: float, beta: Any = None) -> None:
         positive(alpha=alpha)
         self.W = refuse_if_too_large("Hessian", net)
-        self.net, self.w, self.alpha = copy.deepcopy(net), flat_weights(net), float(alpha)
-        first = first_layer(self.net)
-        first.columns = getattr(first, "columns", None) or column_names(x)
+        self.net, self.w, self.alpha = copy_of(net), flat_weights(net), float(alpha)
+        settle(self.net, x, t)
         softmax = beta is None
         if softmax and len(list(net.parameters())[-1]) == 1:
             raise ValueError("A net with one output does regression, so it needs beta.")
@@ -182,14 +179,15 @@ def most_probable(
 ) -> nn.Sequential:
     """A copy of ``net``, moved uphill to a peak of the posterior. For regression.
 
-    The copy takes on the units of data far from unit scale, unless ``standardise`` is false.
+    The copy of a new net takes the data's units, as in ``train``, unless ``standardise`` is false.
     """
     positive(alpha=alpha)
     net = ready_to_descend(net, x, t, steps, standardise)
     probe = probe_of(net, x, t, double=True)
     betas = _for_each_output(beta, probe) * probe.scale**2  # in standard units
     probe = replace(probe, scale=(betas / betas.mean()).sqrt())
-    return with_weights(net, descend(probe, steps, alpha / float(betas.mean()))[-1])
+    w = descend(probe, steps, alpha / float(betas.mean()))[-1]
+    return has_learned(with_weights(net, w), x, t, steps * standardise)
 
 
 def maximise_evidence(
@@ -224,7 +222,9 @@ def maximise_evidence(
 
     guesses = _guesses(net, beta, probe_of(net, x, t, double=True)) if standardise else [beta]
     runs = (run(net, alpha, guess) for guess in guesses)
-    return max(runs, key=lambda history: history[-1].log_evidence())
+    best = max(runs, key=lambda history: history[-1].log_evidence())
+    has_learned(best[-1].net, x, t, rounds * steps * standardise)
+    return best
 
 
 def _guesses(net: nn.Sequential, beta: Any, probe: Probe) -> list[Tensor]:

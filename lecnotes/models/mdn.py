@@ -1,6 +1,6 @@
 """The mixture density network: a net whose outputs describe a Gaussian mixture over the target.
 
-Only ``MDN`` itself needs torch. The equations here, and a trained net's ``to_numpy()``, do not.
+Only ``MDN`` itself needs torch. The equations here and ``NumpyMDN`` do not.
 
 >>> from lecnotes.data.inverse import folded_line
 >>> from lecnotes.models.mdn import MDN
@@ -14,18 +14,31 @@ Only ``MDN`` itself needs torch. The equations here, and a trained net's ``to_nu
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from lecnotes.models.arrays import Array, is_tensor, softplus, split, take_along
+import numpy as np
+
+from lecnotes.models.arrays import Array, cast, concat, is_tensor, softplus, split, take_along
 from lecnotes.models.backprop import NumpyNet
 from lecnotes.models.entry import entry, total
-from lecnotes.models.inputs import NUMPY, as_matrix, not_negative, room_for
+from lecnotes.models.inputs import (
+    NUMPY,
+    as_rows,
+    at_least,
+    not_negative,
+    positive,
+    room_for,
+    target_rows,
+)
 from lecnotes.models.losses import as_outputs
 from lecnotes.models.mixture import Mixture
+from lecnotes.models.numpy_models import NumpyModel
 from lecnotes.models.runtime import on_first_use
-from lecnotes.models.tables import Columns, by_name
-from lecnotes.models.units import Units
+from lecnotes.models.tables import Columns, column_names
+from lecnotes.models.units import Units, measure, robust_units_of, target_units_of
 
 if TYPE_CHECKING:
     from lecnotes.models.mdn_net import MDN as MDN
@@ -49,9 +62,45 @@ def three_heads(a: Array, K: int, L: int, floor: float) -> Mixture:
     return Mixture(a_pi, a_mu.reshape(rows), log_sigma.reshape(rows))
 
 
+def head_signals(mixture: Mixture, t: Array, floor: float) -> Array:
+    """Each case's derivatives of −ln p(t | x) by the outputs that ``three_heads`` read."""
+    gamma, sigma = mixture.responsibilities(t), mixture.sigma
+    z = (mixture.mu - t[..., None, :]) / sigma
+    by_mu = gamma[..., None] * z / sigma
+    by_sigma = gamma[..., None] * (1 - z**2) * (1 - floor / sigma)
+    if sigma.shape != z.shape:  # one width serves all the targets
+        by_sigma = by_sigma.sum(-1)
+    rows = (*gamma.shape[:-1], -1)
+    return concat([mixture.pi - gamma, by_mu.reshape(rows), by_sigma.reshape(rows)], -1)
+
+
+def outline(
+    x: Any, t: Any, hidden: Any, components: int, diagonal: bool, floor: float | None
+) -> tuple[list[int], float, Units, Units, np.ndarray]:
+    """A new MDN's sizes, its floor, the units of x and t, and the standardised targets."""
+    x = as_rows(x, "x", NUMPY)
+    t = target_rows(x, t)
+    at_least(1, components=components)
+    positive(floor=1 if floor is None else floor)
+    K, L = components, t.shape[-1]
+    sizes = [x.shape[-1], *np.ravel(hidden).tolist(), K + K * L + (K * L if diagonal else K)]
+    t_units = measure(partial(target_units_of, robust=floor is None), t)
+    return sizes, floor or 1e-3, measure(robust_units_of, x), t_units, t_units.standardise(t)
+
+
+def spread_components(bias: Array, K: int, t: np.ndarray) -> None:
+    """Set a new MDN's last biases for standardised targets ``t``."""
+    L = t.shape[-1]
+    # Components that start in one place would take a long time to part.
+    bias[..., K : K + K * L] = cast(np.linspace(-1.5, 1.5, 2 * K + 1)[1::2].repeat(L), bias)
+    # One starts wide enough for any outliers, whose gradients would drown all the others.
+    if (reach := np.abs(t).max()) > 30:
+        bias[..., -(bias.shape[-1] // K - 1 - L) :] = math.log(reach)
+
+
 @dataclass(frozen=True)
-class NumpyMDN:
-    """A trained ``MDN`` that needs no torch. Call it on inputs to get their ``Mixture``."""
+class NumpyMDN(NumpyModel):
+    """An ``MDN`` that needs no torch. Call it on inputs to get their ``Mixture``."""
 
     net: NumpyNet
     components: int
@@ -59,12 +108,41 @@ class NumpyMDN:
     x_units: Units
     t_units: Units
     columns: Columns = None
+    target_columns: Columns = None
+
+    @classmethod
+    def random(
+        cls,
+        x: Any,
+        t: Any,
+        hidden: Sequence[int] | int,
+        components: int,
+        *,
+        diagonal: bool = False,
+        floor: float | None = None,
+        unit: str = "tanh",
+        members: int | None = None,
+        seed: int = 0,
+    ) -> "NumpyMDN":
+        """An untrained one, for a ``Learner``. The arguments are those of ``MDN``."""
+        sizes, floor, x_units, t_units, standard = outline(
+            x, t, hidden, components, diagonal, floor
+        )
+        net = NumpyNet.random(sizes, unit, members=members, seed=seed)
+        net.W[-1] *= 0.3  # so that the biases decide where the components start
+        spread_components(net.b[-1], components, standard)
+        return cls(net, components, floor, x_units, t_units, column_names(x), column_names(t))
 
     def __call__(self, x: Any) -> Mixture:
-        x = as_matrix(by_name(x, self.columns), "x", NUMPY, len(self.x_units.scale))
-        a = self.net.predict(self.x_units.standardise(x))
-        standard = three_heads(a, self.components, len(self.t_units.scale), self.floor)
-        return standard.in_units(self.t_units)
+        return self._read(self.net.predict(self.inputs(x))).in_units(self.t_units)
+
+    def signals(self, outputs: list[Array], t: Array) -> tuple[float, list[Array]]:
+        mixture = self._read(*outputs)
+        error = float(negative_log_likelihood(mixture, t)) + self.log_scale()
+        return error, [head_signals(mixture, t, self.floor)]
+
+    def _read(self, a: Array) -> Mixture:
+        return three_heads(a, self.components, self.t_units.scale.shape[-1], self.floor)
 
 
 def _mixture(mixture: Any) -> None:

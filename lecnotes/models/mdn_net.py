@@ -1,21 +1,15 @@
 """The torch module behind ``lecnotes.models.mdn.MDN``."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-import torch
 from torch import Tensor, nn
 
-from lecnotes.models.backprop import NumpyNet
-from lecnotes.models.inputs import NUMPY, as_pair, at_least, positive, to_numpy
-from lecnotes.models.mdn import NumpyMDN, three_heads
+from lecnotes.models.columns import first_layer, remember_columns
+from lecnotes.models.mdn import NumpyMDN, outline, spread_components, three_heads
 from lecnotes.models.mixture import Mixture
-from lecnotes.models.network import linear_layers, members_of, mlp
-from lecnotes.models.scaling import first_layer, set_units
-from lecnotes.models.tables import column_names
-from lecnotes.models.units import robust_units_of, target_units_of
+from lecnotes.models.network import linear_layers, mlp, numpy_copy
+from lecnotes.models.scaling import set_units
 
 
 class MDN(nn.Module):
@@ -42,25 +36,18 @@ class MDN(nn.Module):
         seed: int = 0,
     ) -> None:
         super().__init__()
-        columns, (x, t) = column_names(x), as_pair(x, t, NUMPY)
-        t = t[:, :, None] if x.ndim == 3 and t.ndim == 2 else t
-        self.floor = 1e-3 if floor is None else floor
-        at_least(1, components=components)
-        positive(floor=self.floor)
-        self.components, self.targets = K, L = components, t.shape[-1]
-        outputs = K + K * L + (K * L if diagonal else K)
-        sizes = [x.shape[-1], *np.ravel(hidden).tolist(), outputs]
-        self.net = mlp(sizes, members=members, seed=seed)
-        first, bias = first_layer(self.net), linear_layers(self.net)[-1].bias.detach()
-        t_units = target_units_of(t, robust=floor is None)
-        first.columns = columns
-        set_units(first, "input_units", robust_units_of(x), bias)
+        sizes, self.floor, x_units, t_units, standard = outline(
+            x, t, hidden, components, diagonal, floor
+        )
+        if standard.shape[:-2] not in ((), (1,), (members,)):
+            raise ValueError(f"x has data for {len(standard)} nets, but members is {members}.")
+        self.components, self.targets = components, standard.shape[-1]
+        self.net = mlp(sizes, members=members, standardise=False, seed=seed)
+        bias = linear_layers(self.net)[-1].bias.detach()
+        spread_components(bias, components, standard)
+        remember_columns(self, x, t)
+        set_units(first_layer(self), "input_units", x_units, bias)
         set_units(self, "output_units", t_units, bias)
-        # Components that start in one place would take a long time to part.
-        bias[..., K : K + K * L] = torch.linspace(-1.5, 1.5, 2 * K + 1)[1::2].repeat_interleave(L)
-        # One starts wide enough for any outliers, whose gradients would drown all the others.
-        if (reach := np.abs(t_units.standardise(t)).max()) > 30:
-            bias[..., -L if diagonal else -1 :] = math.log(reach)
 
     def forward(self, x: Tensor) -> Mixture:
         """The mixture for each case."""
@@ -68,9 +55,7 @@ class MDN(nn.Module):
 
     def to_numpy(self, member: int = 0) -> NumpyMDN:
         """A copy that needs no torch: of this net, or of one ``member`` of a batch."""
-        first: Any = first_layer(self.net)
-        pick = member if members_of(self) else ...
-        layers = linear_layers(self.net)
-        W, b = ([to_numpy(getattr(m, name)[pick]) for m in layers] for name in ("weight", "bias"))
-        units = first.input_units.units, self.get_submodule("output_units").units
-        return NumpyMDN(NumpyNet(W, b), self.components, self.floor, *units, first.columns)  # type: ignore[arg-type]
+        inner: Any = numpy_copy(self.net, member)
+        units = inner.x_units, self.get_submodule("output_units").units.of_member(member)  # type: ignore[union-attr]
+        names = inner.columns, inner.target_columns
+        return NumpyMDN(inner.net, self.components, self.floor, *units, *names)

@@ -114,5 +114,6 @@ class Mixture:
 
     def in_units(self, units: Units) -> "Mixture":
         """The same mixture over ``units.restore(t)``."""
+        units = units.for_components
         mu = units.restore(self.mu)
         return Mixture(cast(self.logits, mu), mu, self.log_sigma + cast(log(units.scale), mu))

@@ -16,17 +16,22 @@ import torch
 from torch import Tensor, nn
 
 from lecnotes.models import inputs
-from lecnotes.models.inputs import as_rows, at_least, room_for
+from lecnotes.models.backprop import NumpyNet
+from lecnotes.models.columns import columns_of, first_layer, input_width, keep_columns
+from lecnotes.models.inputs import as_matrix, as_rows, at_least, room_for, same_length, to_numpy
+from lecnotes.models.numpy_models import NumpyMLP
 from lecnotes.models.runtime import seeded
 from lecnotes.models.scaling import (
+    Standardised,
     adopt_units,
-    first_layer,
-    input_width,
+    await_units,
+    input_units,
+    output_units,
     precision,
     without_dropout,
 )
-from lecnotes.models.tables import by_name
 
+_UNITS: dict[type, str] = {nn.Tanh: "tanh", nn.Sigmoid: "sigmoid", nn.ReLU: "relu"}
 _evaluate = torch.no_grad()(without_dropout)
 
 
@@ -91,6 +96,7 @@ def mlp(
     *,
     keep: Sequence[float] | float | None = None,
     members: int | None = None,
+    standardise: bool = True,
     seed: int = 0,
 ) -> nn.Sequential:
     """A feed-forward net with layers of the given ``sizes``, inputs first, and linear outputs.
@@ -98,6 +104,9 @@ def mlp(
     ``keep`` lists dropout's keep probability for the inputs and for each hidden layer. One number
     applies to the hidden layers, or to the inputs if there are none. With ``members``, the result
     is that many independent nets, with outputs (members, N, sizes[-1]).
+
+    The net takes the units of the data that it is first fitted to, and its weights then work in
+    standard units. With ``standardise=False`` they always meet the data as they are.
     """
     if np.ndim(sizes) != 1 or len(sizes) < 2 or min(sizes) < 1:
         raise ValueError(f"sizes needs at least two positive layer sizes, not {sizes}.")
@@ -121,13 +130,47 @@ def mlp(
     for depth in reversed(range(len(kept))):
         if kept[depth] != 1:
             net.insert(2 * depth, Dropout(kept[depth]))
+    keep_columns(first_layer(net))
     net.register_load_state_dict_pre_hook(adopt_units)
+    if standardise:
+        await_units(net, {net[0]: sizes[0]}, sizes[-1])
     return net
 
 
 def linear_layers(net: nn.Module) -> list[nn.Linear | BatchedLinear]:
     """The layers that hold a weight matrix, inputs first."""
     return [layer for layer in net.modules() if isinstance(layer, nn.Linear | BatchedLinear)]
+
+
+def unit_of(net: nn.Module) -> str:
+    """The name in ``backprop.UNITS`` of the hidden units of a net that is built as by ``mlp``."""
+    parts: list[Any] = [m for m in net.children() if not isinstance(m, Dropout)]
+    units = {_UNITS.get(type(m)) for m in parts[1::2]} or {"tanh"}
+    linear = all(type(m) in (nn.Linear, BatchedLinear) and m.bias is not None for m in parts[::2])
+    plain = type(net) is nn.Sequential and len(parts) % 2 and linear and len(units) == 1
+    if not plain or (unit := units.pop()) is None:
+        raise ValueError("net must be a net from mlp, with tanh, sigmoid or ReLU units.")
+    return unit
+
+
+def stack_of(net: Any) -> Any:
+    """The layers of a net, without the ``Standardised`` that may hold them."""
+    return net.net if isinstance(net, Standardised) else net
+
+
+def numpy_copy(net: nn.Module, member: int | None = None) -> NumpyMLP:
+    """A copy of a net from ``mlp``, or of one ``member`` of it, that needs no torch.
+
+    It has the net's units and names, and no dropout.
+    """
+    unit, layers = unit_of(stack_of(net)), linear_layers(net)
+    pick = ... if member is None or not members_of(net) else member
+    W, b = ([to_numpy(getattr(m, name)[pick]) for m in layers] for name in ("weight", "bias"))
+    x_units, t_units = (
+        units.of_member(member) if units and member is not None else units
+        for units in (input_units(net), output_units(net))
+    )
+    return NumpyMLP(NumpyNet(W, b, unit), x_units, t_units, *columns_of(net))
 
 
 def members_of(net: nn.Module) -> int | None:
@@ -137,12 +180,22 @@ def members_of(net: nn.Module) -> int | None:
 
 def inputs_for(net: nn.Module, x: Any) -> Tensor:
     """``x`` as a tensor that ``net`` can take: its precision, device, and columns in order."""
-    x = by_name(x, getattr(first_layer(net), "columns", None))
-    x = as_rows(x, "x", precision(net, "input_units"), input_width(net))
+    x = as_rows(columns_of(net).inputs(x), "x", precision(net, "input_units"), input_width(net))
     members = members_of(net)
     if members and x.ndim > 2 and x.shape[:-2] not in ((1,), (members,)):
         raise ValueError(f"x has shape {tuple(x.shape)}, but the batch holds {members} nets.")
     return x
+
+
+def data_for(net: nn.Sequential, x: Any, t: Any) -> tuple[Tensor, Tensor]:
+    """Inputs (N, D) and real targets (N, L) that fit ``net``."""
+    x, outputs = inputs_for(net, x), linear_layers(net)[-1].weight.shape[-2]
+    x, t = (
+        as_matrix(x, "x", x),
+        as_matrix(columns_of(net).targets(t), "t", precision(net, "output_units"), outputs),
+    )
+    same_length(x=x, t=t)
+    return x, t
 
 
 def case_axis(net: nn.Module, x: Tensor) -> int:

@@ -1,4 +1,9 @@
-"""What a loss means for training: which targets it takes, and how it depends on their units."""
+"""What ``train`` minimises for a loss. It goes by which loss it is given, and never tries one out.
+
+The book's errors and torch's squared and absolute ones compare standardised values, so each target
+counts equally, and a penalty has the same effect in any units. Every other loss, such as a function
+of your own, gets outputs and targets in your units, and is added to the penalty as it stands.
+"""
 
 import math
 from collections.abc import Callable
@@ -9,34 +14,56 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from lecnotes.models import experts
-from lecnotes.models.arrays import cast
+from lecnotes.models import experts, mdn
 from lecnotes.models.losses import cross_entropy, squared_error
-from lecnotes.models.mixture import Mixture
 from lecnotes.models.scaling import in_units
-from lecnotes.models.units import Units, near_unit_scale, units_of
+from lecnotes.models.units import Units
 
 Loss = Callable[[Any, Tensor], Tensor]
 
-_WITHOUT_A_SCALE = (
+_SQUARED = (
     squared_error,
     experts.cooperative_error,
     experts.expected_error,
-    experts.mixture_error,
     F.mse_loss,
-    F.l1_loss,
+    nn.MSELoss,
 )
+_ABSOLUTE = (F.l1_loss, nn.L1Loss)
+_HUBER = (F.huber_loss, nn.HuberLoss, F.smooth_l1_loss, nn.SmoothL1Loss)
+_LIKELIHOODS = (experts.mixture_error, mdn.negative_log_likelihood)
+_TORCHS_FOR_CLASSES = (F.cross_entropy, nn.CrossEntropyLoss, F.nll_loss, nn.NLLLoss)
+
+
+def _kind(loss: Loss) -> Any:
+    """The function or the class of a loss, without its settings."""
+    return type(loss) if isinstance(loss, nn.Module) else getattr(loss, "func", loss)
 
 
 def is_squared(loss: Loss) -> bool:
-    """Whether the loss is known to grow as the square of an error."""
-    loss = getattr(loss, "func", loss)
-    return isinstance(loss, nn.MSELoss) or (loss in _WITHOUT_A_SCALE and loss is not F.l1_loss)
+    """Whether the loss is known to be least for the targets' mean, outliers and all."""
+    return _kind(loss) in (*_SQUARED, experts.mixture_error)
+
+
+def is_own(loss: Loss) -> bool:
+    """Whether the loss is neither the book's nor torch's."""
+    return not getattr(_kind(loss), "__module__", "").startswith(("torch.nn", "lecnotes.models"))
+
+
+def compares_with_targets(loss: Loss) -> bool:
+    """Whether outputs estimate the targets, and are not logits. A reader's loss is taken to."""
+    return is_own(loss) or _kind(loss) in _SQUARED + _ABSOLUTE + _HUBER + _LIKELIHOODS
+
+
+def takes_labels(net: nn.Module, loss: Loss, t: np.ndarray, leading_axes: int) -> bool:
+    """Whether the targets, of which ``leading_axes`` axes count cases, are class numbers."""
+    if _kind(loss) in _TORCHS_FOR_CLASSES or getattr(net, "classify", False):
+        return math.prod(t.shape[leading_axes:]) == 1
+    return _kind(loss) is cross_entropy
 
 
 def for_each_member(loss: Loss) -> Loss:
     """Torch's losses for classes would take the members of a batch for its cases."""
-    if not _is_torchs_for_classes(loss):
+    if _kind(loss) not in _TORCHS_FOR_CLASSES:
         return loss
 
     def summed(y: Tensor, t: Tensor) -> Tensor:
@@ -46,73 +73,34 @@ def for_each_member(loss: Loss) -> Loss:
     return summed
 
 
-def _is_torchs_for_classes(loss: Loss) -> bool:
-    loss = getattr(loss, "func", loss)
-    return isinstance(loss, nn.CrossEntropyLoss | nn.NLLLoss) or loss in (
-        F.cross_entropy,
-        F.nll_loss,
-    )
+class Objective:
+    """``loss`` of a size that suits an optimiser, for outputs and targets that are in ``units``."""
 
-
-def takes_labels(net: nn.Module, loss: Loss, t: np.ndarray, leading_axes: int) -> bool:
-    """Whether the targets, of which ``leading_axes`` axes count cases, are class numbers."""
-    if _is_torchs_for_classes(loss) or getattr(net, "classify", False):
-        return math.prod(t.shape[leading_axes:]) == 1
-    return getattr(loss, "func", loss) is cross_entropy
-
-
-def outputs_need_units(net: nn.Module, loss: Loss, t: np.ndarray) -> bool:
-    """Whether the outputs stand for the targets themselves, and not for logits or the like.
-
-    A loss of the reader's own says so by depending on y − t alone.
-    """
-    if isinstance(net, experts.MixtureOfExperts):
-        return not net.classify
-    if loss is squared_error:
-        return True
-    if near_unit_scale(t):
-        return False
-    units = units_of(t)
-    target = torch.tensor(t.reshape(-1, t.shape[-1]) if t.ndim > 2 else t)
-    step = torch.tensor(units.scale)
-    try:
-        here, there = (float(loss(target + k * step, target + (k - 1) * step)) for k in (1, 2))
-    except (ValueError, RuntimeError, IndexError, AttributeError, TypeError):
-        return False  # it takes outputs of another shape
-    return math.isclose(here, there, rel_tol=1e-5)
-
-
-class StandardLoss:
-    """``loss`` of a size near 1, for outputs and targets that are in ``units``.
-
-    The book's losses, and torch's plain ones, compare standardised values, so that each target
-    counts equally. Any other may hold numbers in the caller's units, so it is only divided by its
-    size. A likelihood is left alone: other units merely add a constant to it.
-    """
-
-    def __init__(self, loss: Loss, units: Units, members: int) -> None:
-        self.loss, self.units, self.members = loss, units, members
-        self.inverse, self.size = units.inverse(), 0.0
-        self.plain = loss in _WITHOUT_A_SCALE or isinstance(loss, nn.MSELoss | nn.L1Loss)
+    def __init__(self, loss: Loss, units: Units | None, members: int | None) -> None:
+        self.loss = for_each_member(loss) if members else loss
+        self.inverse: Units | None = None
+        self.factor = self.size = 1.0  # on the loss and the penalty, and on the penalty reported
+        kind = _kind(loss)
+        if units and (kind in _SQUARED + _ABSOLUTE or loss is experts.mixture_error):
+            self.inverse = units.inverse()
+            self.size = float(np.mean(units.scale ** (1 if kind in _ABSOLUTE else 2)))
+        elif units and kind not in _LIKELIHOODS:
+            # A constant factor moves no minimum, and lifts tiny gradients above Adam's ε.
+            self.factor = min(1, float(units.scale.min())) ** -2
+            self.size = 1 / self.factor
 
     def __call__(self, y: Any, t: Tensor) -> Tensor:
-        self.own = self.standard = self.loss(y, t)
-        if isinstance(y, Mixture):
-            self.size = 1.0
-            return self.own
-        if not self.size:
-            with torch.no_grad():  # a second difference, which is scale² for a squared error
-                step = cast(self.units.scale, t)
-                rise = (self.loss(y, t + step) + self.loss(y, t - step)) / 2 - self.own
-            self.size = abs(float(rise)) / self.members / t.shape[-1] or 1.0
-        if self.plain:
-            self.standard = self.loss(in_units(y, self.inverse), self.units.standardise(t))
+        if isinstance(y, Tensor) and y.shape == t.shape[:-1]:  # a net that gives (N,)
+            t = t.squeeze(-1)
+        if self.inverse:
+            with torch.no_grad():
+                self.own = self.loss(y, t)
+            self.standard = self.loss(in_units(y, self.inverse), self.inverse.restore(t))
         else:
-            self.standard = self.own / self.size
+            self.own = self.loss(y, t)
+            self.standard = self.own if self.factor == 1 else self.factor * self.own
         return self.standard
 
-    def reported(self, error: Tensor) -> Tensor:
+    def reported(self, error: Tensor) -> float:
         """The last step's loss plus penalty, ``error``, in the caller's units."""
-        if self.own is self.standard:
-            return error
-        return self.own.detach() + self.size * (error - self.standard.detach())
+        return self.own.item() + self.size * (error.item() - self.standard.item())

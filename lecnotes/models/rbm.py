@@ -18,8 +18,19 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from lecnotes.models.arrays import Array, cast, concat, sigmoid, softmax, softplus, zeros
+from lecnotes.models.arrays import (
+    Array,
+    cast,
+    concat,
+    is_tensor,
+    library,
+    sigmoid,
+    softmax,
+    softplus,
+    zeros,
+)
 from lecnotes.models.inputs import (
+    NUMPY,
     as_tensor,
     at_least,
     kind_of,
@@ -27,7 +38,7 @@ from lecnotes.models.inputs import (
     room_for,
     same_length,
 )
-from lecnotes.models.runtime import Progress, seeded
+from lecnotes.models.runtime import Progress, normal_like, seeded
 from lecnotes.models.stochastic import (
     as_states,
     bernoulli,
@@ -238,18 +249,16 @@ def rbm_step(
     return end
 
 
-def new_rbm(v: Any, hidden: int, *, classes: int = 0, seed: int = 0) -> RBM:
+def new_rbm(v: Any, hidden: int, *, classes: int = 0, numpy: bool = False, seed: int = 0) -> RBM:
     """An untrained RBM for data ``v``: small weights, and biases that match each unit's mean.
 
-    Its parameters are tensors.
+    Its parameters are tensors, or with ``numpy`` arrays, which need no torch.
     """
-    import torch
-
     at_least(1, hidden=hidden)
-    data = as_states(v, "v")
+    data = as_states(v, "v", kind_of(NUMPY if is_tensor(v) else v) if numpy else None)
     room_for("The weights", data.shape[1] * hidden, "Use fewer hidden units.", data.dtype.itemsize)
-    with seeded(seed):
-        W = 0.01 * torch.randn(data.shape[1], hidden).to(data)
+    with seeded(seed):  # torch draws in its default precision, whatever that of the data
+        W = 0.01 * cast(normal_like(library(data).empty((data.shape[1], hidden))), data)
     return RBM(W, matching_biases(data), zeros(hidden, data), classes, columns=column_names(v))
 
 

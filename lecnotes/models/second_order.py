@@ -3,7 +3,6 @@
 The functions leave the net's weights alone, and return vectors in float64, for ``with_weights``.
 As in ``train``, a net that carries units has its penalised error minimised in standard units.
 
->>> from lecnotes.models.jacobian import with_weights
 >>> from lecnotes.models.network import mlp, predict
 >>> net, years, grams = mlp([1, 1]), [2020, 2021, 2022], [3000, 3500, 4000]
 >>> path = levenberg_marquardt(net, years, grams, steps=10)
@@ -11,7 +10,6 @@ As in ``train``, a net that carries units has its penalised error minimised in s
 4500
 """
 
-import copy
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -22,11 +20,15 @@ from torch import Tensor, nn
 from torch.linalg import solve_ex
 
 from lecnotes.models.arrays import eye, stack
+from lecnotes.models.columns import copy_of
 from lecnotes.models.hessian import gradient_of
 from lecnotes.models.inputs import at_least, not_negative
-from lecnotes.models.jacobian import Probe, probe_of, refuse_if_too_large
+from lecnotes.models.jacobian import Probe, probe_of, refuse_if_too_large, with_weights
+from lecnotes.models.losses import squared_error
+from lecnotes.models.network import data_for
 from lecnotes.models.outer_product import outer_product_of
-from lecnotes.models.scaling import fit_units, input_units, output_units
+from lecnotes.models.scaling import fit_units, settle
+from lecnotes.models.stalling import check_learning
 
 
 def damped_steps(
@@ -92,15 +94,14 @@ def levenberg_marquardt(
 ) -> Tensor:
     """The weights at the start and after each step: (steps + 1, W).
 
-    If the data are far from unit scale, these weights work in standard units, unless
-    ``standardise`` is false. ``net`` then takes on the data's units, as it does in ``train``, so
-    that ``with_weights(net, w)`` predicts in them.
+    A new ``net`` takes the data's units, as in ``train``, unless ``standardise`` is false. These
+    weights then work in standard units, and ``with_weights(net, w)`` predicts in the caller's.
     """
     not_negative(strength=strength)
     fitted = ready_to_descend(net, x, t, steps, standardise)
     path = descend(_in_standard_units(probe_of(fitted, x, t, double=True)), steps, strength)
-    if standardise and (input_units(fitted) or output_units(fitted)):
-        fit_units(net, x, t)
+    has_learned(with_weights(fitted, path[-1]), x, t, steps * standardise)
+    (fit_units if standardise else settle)(net, x, t)
     return path
 
 
@@ -112,9 +113,15 @@ def ready_to_descend(
     refuse_if_too_large("Hessian", net, double=True)
     refuse_if_too_large("path", net, steps + 1, double=True)
     probe_of(net, x, t, double=True)
-    net = copy.deepcopy(net)
-    if standardise:
-        fit_units(net, x, t)
+    net = copy_of(net)
+    (fit_units if standardise else settle)(net, x, t)
+    return net
+
+
+def has_learned(net: nn.Sequential, x: Any, t: Any, steps: int) -> nn.Sequential:
+    """``net``, unless so many damped steps have taught it nothing, for want of units."""
+    if steps >= 10:
+        check_learning(net, squared_error, *data_for(net, x, t), whole=False)
     return net
 
 

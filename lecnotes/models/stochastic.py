@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -210,7 +210,7 @@ def run_epochs(
     not_negative(warm_up=warm_up)
     with seeded(seed), np.errstate(over="ignore", invalid="ignore"):
         for epoch in progress(range(epochs)):
-            for index, rows in enumerate(_batches(cases, batch_size, parameters[0])):
+            for index, rows in enumerate(minibatches(cases, batch_size, parameters[0])):
                 done = (epoch + index * batch_size / cases) / epochs
                 step(rows, done, min(1, 2 * (1 - done), done / warm_up if warm_up else 1))
             if not all(math.isfinite(end) for p in parameters for end in extremes(p)):
@@ -221,6 +221,7 @@ def run_epochs(
                 after_epoch(epoch + 1)
 
 
-def _batches(cases: int, size: int, like: Array) -> Iterable[Array]:
+def minibatches(cases: int, size: int, like: Array) -> Iterator[Array]:
+    """The rows of each minibatch of one epoch, shuffled, as arrays of the kind of ``like``."""
     order = library(like).randperm(cases) if is_tensor(like) else generator().permutation(cases)
     return (order[first : first + size] for first in range(0, cases, size))

@@ -25,13 +25,14 @@ def column_names(values: Any) -> Columns:
 def by_name(values: Any, columns: Sequence[Any] | None, name: str = "x") -> Any:
     """A table's ``columns``, in that order. Anything without names is taken as it stands."""
     given = column_names(values)
-    if columns is None or given is None or given == tuple(columns):
+    if columns is None or given is None or list(map(str, given)) == list(map(str, columns)):
         return values
-    if absent := [column for column in columns if column not in given]:
+    keys = {str(key): key for key in given}
+    if absent := [column for column in columns if str(column) not in keys]:
         raise ValueError(f"{name} lacks the columns {absent}, which the model was fitted to.")
-    if len(set(columns)) < len(columns):
+    if len(set(map(str, columns))) < len(columns):
         raise ValueError(f"{name} has its columns in another order, and some share a name.")
-    return {column: values[column] for column in columns}
+    return {column: values[keys[str(column)]] for column in columns}
 
 
 def numbers(values: Any, name: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Tangent vectors of images, and their two uses: a penalty on a net, and a distance.
 
 N cases of D pixels, each with a tangent for each of R transformations, have tangents (N, R, D).
+Like a penalty on the weights, ``tangent_penalty`` measures outputs with units in standard ones.
 
 A case at the origin that may slide along the first axis is 4 away from the point (3, 4):
 
@@ -23,6 +24,7 @@ from lecnotes.models.distortion import as_images, transform
 from lecnotes.models.entry import entry
 from lecnotes.models.inputs import as_matrix, as_tensor, extremes, positive, room_for
 from lecnotes.models.network import inputs_for, linear_layers
+from lecnotes.models.scaling import output_units
 from lecnotes.models.tables import by_name, column_names
 
 
@@ -81,7 +83,7 @@ def _tangents_of(x: Tensor, tangents: Any) -> Tensor:
     return tangents
 
 
-def _inputs_and_tangents(net: nn.Module, x: Any, tangents: Any) -> dict[str, Tensor]:
+def _inputs_and_tangents(net: nn.Module, x: Any, tangents: Any) -> dict[str, Any]:
     names, cases = column_names(x), inputs_for(net, x)
     if names is None:
         tangents = _tangents_of(cases, tangents)
@@ -92,7 +94,9 @@ def _inputs_and_tangents(net: nn.Module, x: Any, tangents: Any) -> dict[str, Ten
     widest = max((layer.weight.shape[:-1].numel() for layer in linear_layers(net)), default=1)
     numbers, advice = tangents.shape[:2].numel() * widest, "Pass a batch of the cases at a time."
     room_for("The tangents of the net's widest layer", numbers, advice, cases.itemsize)
-    return {"x": cases, "tangents": tangents.to(cases)}
+    units = output_units(net)
+    standard = (lambda x: units.standardise(net(x))) if units else net
+    return {"net": standard, "x": cases, "tangents": tangents.to(cases)}
 
 
 @entry(_inputs_and_tangents)

@@ -11,7 +11,8 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Any
+from contextlib import ExitStack
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +20,7 @@ from torch.optim import Optimizer
 
 from lecnotes.models import inputs
 from lecnotes.models.adam import LeanAdam
+from lecnotes.models.columns import columns_of
 from lecnotes.models.inputs import (
     NUMPY,
     as_labels,
@@ -27,20 +29,21 @@ from lecnotes.models.inputs import (
     kind_of,
     not_negative,
     same_length,
+    target_rows,
 )
 from lecnotes.models.network import case_axis, cases_that_fit, inputs_for, members_of, predict
 from lecnotes.models.objective import (
     Loss,
-    StandardLoss,
-    for_each_member,
+    Objective,
+    compares_with_targets,
     is_squared,
-    outputs_need_units,
     takes_labels,
 )
 from lecnotes.models.runtime import Progress, seeded
-from lecnotes.models.scaling import first_layer, fit_units, output_units, precision
-from lecnotes.models.shortcuts import shortcut
-from lecnotes.models.tables import by_name, column_names
+from lecnotes.models.scaling import fit_units, new_again_on_failure, output_units, precision, settle
+from lecnotes.models.stalling import check_learning, naming_the_cure
+
+_THOROUGH = 0.5  # steps × lr, which is about how far Adam can move a weight
 
 
 def constant(done: float) -> float:
@@ -91,7 +94,7 @@ def train(
     schedule: Callable[[float], float] = constant,
     penalty: Callable[[Tensor], Tensor] | None = None,
     labels: bool | None = None,
-    standardise: bool = True,
+    standardise: bool | Literal["inputs"] = True,
     after_step: Callable[[], object] | None = None,
     after_epoch: Callable[[int], object] | None = None,
     progress: Progress = iter,
@@ -103,9 +106,11 @@ def train(
     with ``x`` (M, N, D) and ``t`` (M, N, L) or (M, N). ``labels`` says that ``t`` holds class
     numbers, which is assumed when the loss is a cross-entropy.
 
-    Data far from unit scale are standardised inside the net, unless ``standardise`` is false. The
-    net still takes and gives the caller's units, and so do the losses returned. Its weights, and
-    so ``lr`` and a penalty on them, are in standard units.
+    The first fit of a new net from the package gives it the data's units, for good. It still takes
+    and gives the caller's units, and so do the losses returned. Its weights, and so ``lr`` and a
+    penalty on them, are in standard units. ``standardise=False`` gives it none, and ``"inputs"``
+    none for its outputs, which suits a loss of your own that reads them as logits or log-rates.
+    Any other net changes only by the optimiser's steps: see ``scaling`` and ``objective``.
 
     ``optimizer(parameters, lr=lr)`` makes the optimiser, Adam by default. ``after_epoch`` gets
     the number of epochs done. ``seed`` fixes the order of the cases and the dropout masks.
@@ -113,45 +118,34 @@ def train(
     """
     at_least(1, epochs=epochs, batch_size=1 if batch_size is None else batch_size)
     not_negative(lr=lr)
+    if standardise not in (True, False, "inputs"):
+        raise ValueError(f'standardise must be True, False or "inputs", not {standardise!r}.')
     loss = loss() if isinstance(loss, type) else loss
-    x, t = _training_data(net, loss, x, t, labels, standardise)
-    loss = for_each_member(loss) if members_of(net) else loss
-    axis = case_axis(net, x)
-    cases, most = x.shape[axis], cases_that_fit(net, x)
-    if min(batch_size or cases, cases) > most:
-        raise ValueError(
-            f"A layer's activities would pass the limit of {inputs.MEMORY_LIMIT / 1e9:g} GB "
-            f"(lecnotes.models.inputs.MEMORY_LIMIT). Set batch_size to {most:,} or less."
-        )
-    units = output_units(net)
-    scaled = StandardLoss(loss, units, members_of(net) or 1) if units else None
-    quick = None if penalty else shortcut(net, loss, x, t)
-    stepper: Any = (optimizer or LeanAdam)(net.parameters(), lr=lr)
-    rates = [group["lr"] for group in stepper.param_groups]
-    history = []
-    with seeded(seed), torch.enable_grad():
+    with new_again_on_failure(net), seeded(seed), torch.enable_grad(), ExitStack() as stack:
+        x, t = _training_data(net, loss, x, t, labels, standardise, batch_size)
+        axis = case_axis(net, x)
+        objective = Objective(loss, output_units(net), members_of(net))
+        extra = penalty and (lambda x: objective.factor * penalty(x))
+        stepper: Any = (optimizer or LeanAdam)(net.parameters(), lr=lr)
+        rates = [group["lr"] for group in stepper.param_groups]
+        if standardise:
+            stack.enter_context(naming_the_cure(net, loss, x, t))
+        history = []
         for epoch in progress(range(epochs)):
             if epoch == 0 or not net.training:
                 net.train()
-            minibatches = list(batches(cases, batch_size))
-            total: Any = 0
+            minibatches, total = list(batches(x.shape[axis], batch_size)), 0.0
             for step, rows in enumerate(minibatches):
                 for group, rate in zip(stepper.param_groups, rates, strict=True):
                     group["lr"] = rate * schedule((epoch + step / len(minibatches)) / epochs)
                 xb, tb = (x[:, rows], t[:, rows]) if axis else (x[rows], t[rows])
-                if quick and (after_step or (after_epoch and not step)):
-                    quick = shortcut(net, loss, x, t)  # they may have changed the net
-                if quick:
-                    total += quick(xb, tb, stepper)
-                else:
-                    error = training_step(net, scaled or loss, xb, tb, stepper, penalty).detach()
-                    total += scaled.reported(error) if scaled else error
+                total += objective.reported(training_step(net, objective, xb, tb, stepper, extra))
                 if after_step:
                     after_step()
             if after_epoch or epoch == epochs - 1:
                 net.eval()
-            history.append(float(total) / len(minibatches))
-            if not math.isfinite(history[-1]):
+            history.append(total / len(minibatches))
+            if not math.isfinite(total):
                 advice = "" if standardise else ", or rescale the data to a spread of about 1"
                 raise FloatingPointError(
                     f"Training diverged in epoch {epoch + 1}. "
@@ -159,27 +153,39 @@ def train(
                 )
             if after_epoch:
                 after_epoch(epoch + 1)
+        if standardise and lr * epochs * len(minibatches) >= _THOROUGH:
+            check_learning(net, loss, x, t, whole=not batch_size)
     return history
 
 
 def _training_data(
-    net: nn.Module, loss: Loss, x: Any, t: Any, labels: bool | None, standardise: bool
+    net: nn.Module,
+    loss: Loss,
+    x: Any,
+    t: Any,
+    labels: bool | None,
+    standardise: bool | str,
+    batch_size: int | None,
 ) -> tuple[Tensor, Tensor]:
-    """``x`` and ``t`` as tensors, once the net has learned their units and columns."""
-    first = first_layer(net)
-    columns = getattr(first, "columns", None) or column_names(x)
-    x, t = as_rows(by_name(x, columns), "x", kind_of(x)), as_rows(t, "t", NUMPY)
+    """``x`` and ``t`` as tensors, once a new net has taken their units and names."""
+    names, tables = columns_of(net), (x, t)
+    x, t = as_rows(names.inputs(x), "x", kind_of(x)), names.targets(t)
     axis = case_axis(net, x)
-    t = t[:, :, None] if axis and t.ndim == 2 else t
+    t = target_rows(x, t) if axis else as_rows(t, "t", NUMPY)
     same_length(x=x, t=t)
-    if axis:
-        same_length(x=x[0], t=t[0])
     if labels is None:
         labels = takes_labels(net, loss, t, axis + 1)
     if standardise:
-        real = not labels and outputs_need_units(net, loss, t)
+        real = standardise != "inputs" and not labels and compares_with_targets(loss)
         fit_units(net, x, t if real else None, robust=not is_squared(loss))
-    x, first.columns = inputs_for(net, x), columns
+    x = inputs_for(net, x)
+    settle(net, *tables)
+    most = cases_that_fit(net, x)
+    if min(batch_size or x.shape[axis], x.shape[axis]) > most:
+        raise ValueError(
+            f"A layer's activities would pass the limit of {inputs.MEMORY_LIMIT / 1e9:g} GB "
+            f"(lecnotes.models.inputs.MEMORY_LIMIT). Set batch_size to {most:,} or less."
+        )
     if not labels:
         return x, as_rows(t, "t", precision(net, "output_units"))
     if t.shape[-1] != 1:

@@ -1,20 +1,25 @@
 """Between a reader's own units and the standard ones, of mean 0 and spread 1, that models need."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from lecnotes.models.arrays import Array, cast
+from lecnotes.models.blocks import blocks
 from lecnotes.models.inputs import to_numpy
 
 _SAMPLE = 512
-_BORDER = 16  # this many faint and rare columns are the border of a picture
+_FAR = 20
 
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """value = centre + scale × standard value, with a ``centre`` and ``scale`` for each column."""
+    """value = centre + scale × standard value, with a ``centre`` and ``scale`` for each column.
+
+    They are (D,), or (M, 1, D) where each of M nets has data of its own.
+    """
 
     centre: np.ndarray
     scale: np.ndarray
@@ -30,6 +35,16 @@ class Units:
     def inverse(self) -> "Units":
         """The units whose ``restore`` is this ``standardise``."""
         return Units(-self.centre / self.scale, 1 / self.scale)
+
+    def of_member(self, member: int) -> "Units":
+        """The units of one net of a batch."""
+        shared = self.centre.ndim == 1
+        return self if shared else Units(self.centre[member, 0], self.scale[member, 0])
+
+    @cached_property
+    def for_components(self) -> "Units":
+        """The same, for values (…, N, K, L) with K components or experts for each case."""
+        return Units(self.centre[..., None, :], self.scale[..., None, :])
 
     @cached_property
     def needs_float64(self) -> bool:
@@ -56,11 +71,13 @@ def robust_units_of(values: Array) -> Units:
     goes when it does.
     """
     rows = to_numpy(values).reshape(-1, values.shape[-1])
-    bulk, rare = _bulk(rows)
-    units = units_of(bulk)
+    low, first, middle, third, high = np.quantile(rows, [0.1, 0.25, 0.5, 0.75, 0.9], axis=0)
+    reach = np.where(high > low, 3 * (high - low), np.inf)
+    units = units_of(np.clip(rows, middle - reach, middle + reach))
+    rare = third - first <= 0.199 * (high - low)  # no round share, so whole numbers never tie
     for j in np.flatnonzero(rare & (np.ptp(rows, axis=0) > 0)):
-        units.centre[j] = np.median(rows[:, j])
-        away = np.abs(rows[:, j] - units.centre[j])
+        away = np.abs(rows[:, j] - middle[j])
+        units.centre[j] = middle[j]
         units.scale[j] = np.quantile(away[away > 0], 0.9, method="lower")
     return units
 
@@ -72,23 +89,22 @@ def target_units_of(t: Array, robust: bool) -> Units:
     return Units(units.centre, np.where(varies, units.scale, np.minimum(units.scale, 1)))
 
 
-def near_unit_scale(values: Array) -> bool:
-    """Whether every column has a spread from 0.15 to 5, and a mean that is small beside it.
+def measure(rule: Callable[[Array], Units], values: Array) -> Units:
+    """The units that ``rule`` gives to cases (N, D), or to each member's own cases (M, N, D)."""
+    values = values[0] if values.ndim == 3 and len(values) == 1 else values
+    rows = values.swapaxes(0, -2).reshape(values.shape[-2], -1)
+    parts = [rule(rows[:, columns]) for columns in blocks(rows.shape[1], len(rows))]
+    shape = (len(values), 1, -1) if values.ndim == 3 else (-1,)
+    centre, scale = np.hstack([[part.centre, part.scale] for part in parts])
+    return Units(centre.reshape(shape), scale.reshape(shape))
 
-    Constant columns, faint ones that seldom leave one value, and the faint pixels of pictures
-    may stand among the others.
-    """
+
+def far_from_standard(values: Array) -> bool:
+    """Whether a column is large or offset, or all are tiny. It decides only what an error says."""
     rows = to_numpy(typical_rows(values.reshape(-1, values.shape[-1])))
-    units, varies = units_of(rows), np.ptp(rows, axis=0) > 0
-    spread, offset = units.scale * varies, np.abs(units.centre)
-    allowed = np.where(varies, np.clip(5 * spread, 1, 8), 8)
-    if np.any(spread > 5) or np.any(offset > allowed):
-        return False
-    faint = varies & (spread < 0.15)
-    if not faint.any():
-        return True
-    rare = _bulk(rows[:, faint])[1]
-    return bool((varies & ~faint).any() and (rare.all() or rare.sum() >= _BORDER))
+    units, varies = robust_units_of(rows), np.ptp(rows, axis=0) > 0
+    large = (units.scale > _FAR) | (np.abs(units.centre) > _FAR * units.scale)
+    return bool(large.any() or (varies.any() and units.scale[varies].max() < 1 / _FAR))
 
 
 def typical_rows(values: Array) -> Array:
@@ -96,11 +112,3 @@ def typical_rows(values: Array) -> Array:
     if len(values) <= _SAMPLE:
         return values
     return values[np.random.default_rng(0).choice(len(values), _SAMPLE, replace=False)]
-
-
-def _bulk(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows with their outliers drawn in, and which columns seldom leave one value."""
-    low, first, middle, third, high = np.quantile(rows, [0.1, 0.25, 0.5, 0.75, 0.9], axis=0)
-    rare = third - first <= 0.2 * (high - low)
-    reach = np.where(high > low, 3 * (high - low), np.inf)
-    return np.clip(rows, middle - reach, middle + reach), rare

@@ -1,0 +1,90 @@
+"""The error for a net that has learned nothing, when its data's units are the likely cause."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lecnotes.models.network import case_axis, members_of, predict
+from lecnotes.models.objective import Loss, Objective, compares_with_targets, is_own
+from lecnotes.models.scaling import input_units, output_units
+from lecnotes.models.units import far_from_standard, typical_rows
+
+_GAIN = 0.1  # of the loss: a net that shuffled targets cost less than this explains under 5%
+_NOTHING = "The net learned next to nothing."
+_NOT_TARGETS = (
+    "The net's outputs were given the targets' units. If your loss reads them as something else, "
+    'such as log-rates, pass standardise="inputs".'
+)
+
+
+class NothingLearned(ValueError):
+    """The net's outputs fit other cases' targets about as well as their own."""
+
+
+def want_of_units(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> str:
+    """What to do if ``net`` meets these data far from standard units, and otherwise nothing."""
+    real, units = compares_with_targets(loss) and t.is_floating_point(), output_units(net)
+    x, t = _sample(net, x, t)
+    met = {"inputs": (x, input_units(net)), "targets": (t, units)}
+    far = " and ".join(
+        name
+        for name, (values, known) in met.items()
+        if (real or name == "inputs") and far_from_standard(_as_met(values, known))
+    )
+    if far and (units or input_units(net)):
+        return f"The {far} are far from the units that the net has for good. Build a new net."
+    line = "net = Standardised(net, x, t)" if "targets" in far else "net = Standardised(net, x)"
+    cure = f"Give it units first: {line}, with Standardised from lecnotes.models.scaling."
+    return far and f"The {far} are far from unit scale, and the net has no units. {cure}"
+
+
+def _as_met(values: Tensor, units: Any) -> Tensor:
+    """As the weights meet them. A net's own code may have picked the columns that have units."""
+    fits = units and units.scale.shape[-1] in (1, values.shape[-1])
+    return units.standardise(values) if fits else values
+
+
+def _not_targets(net: nn.Module, loss: Loss) -> str:
+    return _NOT_TARGETS if is_own(loss) and output_units(net) else ""
+
+
+@torch.no_grad()
+def check_learning(net: nn.Module, loss: Loss, x: Tensor, t: Tensor, whole: bool = True) -> None:
+    """Refuse a net that training left useless for want of units, on the ``whole`` or a sample."""
+    cure, doubt = want_of_units(net, loss, x, t), _not_targets(net, loss)
+    if not (cure or doubt):
+        return
+    axis, error_of = case_axis(net, x), Objective(loss, None, members_of(net))
+    x, t = (x, t) if whole else _sample(net, x, t)
+    order = np.random.default_rng(0).permutation(t.shape[axis])
+    others = t.index_select(axis, torch.tensor(np.roll(order, 1)[order.argsort()], device=t.device))
+    error = error_of(y := predict(net, x), t)
+    if cure and not torch.equal(t, others) and error_of(y, others) - error < _GAIN * error:
+        raise NothingLearned(f"{_NOTHING} {cure} To train it as it is, pass standardise=False.")
+    if doubt and isinstance(y, Tensor) and error > 2 * abs(error_of(0 * y, t)):
+        raise NothingLearned(f"{_NOTHING} {doubt}")
+
+
+@contextmanager
+def naming_the_cure(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> Iterator[None]:
+    """If training may have failed for want of units, say so, and put the weights back."""
+    cure = want_of_units(net, loss, x, t) or _not_targets(net, loss)
+    start = [p.detach().clone() for p in net.parameters() if cure]
+    try:
+        yield
+    except (NothingLearned, FloatingPointError) as failure:
+        for p, before in zip(net.parameters(), start, strict=False):
+            p.data.copy_(before)
+        if cure and isinstance(failure, FloatingPointError):
+            raise FloatingPointError(f"{failure} {cure}") from None
+        raise
+
+
+def _sample(net: nn.Module, x: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
+    axis = case_axis(net, x)
+    rows = torch.tensor(typical_rows(np.arange(x.shape[axis])), device=x.device)
+    return x.index_select(axis, rows), t.index_select(axis, rows)
