@@ -26,6 +26,7 @@ from lecnotes.models.arrays import (
     stack,
     tanh,
 )
+from lecnotes.models.entry import entry
 from lecnotes.models.inputs import (
     as_labels,
     as_matrix,
@@ -80,6 +81,7 @@ def backward_pass(
     return deltas
 
 
+@entry(lambda t: {"t": t.reshape(len(t), -1)})
 def error_gradient(
     W: list[Array], slope: Function, h: list[Array], y: Array, t: Array
 ) -> tuple[list[Array], list[Array]]:

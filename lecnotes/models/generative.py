@@ -83,7 +83,7 @@ def gaussian_estimates(
 def log_gaussian(x: Array, mu: Array, Sigma: Array) -> Array:
     """ln N(x | mu, Sigma) for each row of x."""
     d = x - mu
-    distance = (d * solve(Sigma, d.T).T).sum(1)  # dᵀ Σ⁻¹ d
+    distance = (d * solve(Sigma, d.T).T).sum(-1)  # dᵀ Σ⁻¹ d
     return -(distance + log_det(2 * pi * Sigma)) / 2
 
 

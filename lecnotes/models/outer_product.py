@@ -18,6 +18,7 @@ import torch
 from torch import Tensor, nn
 
 from lecnotes.models.arrays import Array, eye
+from lecnotes.models.entry import entry
 from lecnotes.models.jacobian import (
     Probe,
     jacobian_factors,
@@ -29,6 +30,7 @@ from lecnotes.models.jacobian import (
 Factors = tuple[Tensor, Tensor]
 
 
+@entry(lambda gradients: {"gradients": (z.reshape(len(z), 1) for z in gradients)})
 def sherman_morrison(inverse: Array, gradients: Iterable[Array]) -> Array:
     """From A⁻¹ to (A + Σ zzᵀ)⁻¹, taking in one column z (W, 1) at a time."""
     for z in gradients:

@@ -147,7 +147,7 @@ def energy(rbm: RBM, v: Array, h: Array) -> Array:
 def free_energy(rbm: RBM, v: Array) -> Array:
     """F(v) = −a·v − Σⱼ ln(1 + exp zⱼ)."""
     z = v @ rbm.W + rbm.b
-    return -v @ rbm.a - softplus(z).sum(1)
+    return -v @ rbm.a - softplus(z).sum(-1)
 
 
 def p_hidden(rbm: RBM, v: Array) -> Array:
@@ -161,7 +161,7 @@ def p_visible(rbm: RBM, h: Array) -> Array:
     if not rbm.classes:
         return sigmoid(u)
     n = len(rbm.a) - rbm.classes
-    return concat([sigmoid(u[:, :n]), softmax(u[:, n:])], 1)
+    return concat([sigmoid(u[..., :n]), softmax(u[..., n:])], -1)
 
 
 def sample_visible(rbm: RBM, h: Array) -> Array:
@@ -169,7 +169,7 @@ def sample_visible(rbm: RBM, h: Array) -> Array:
     p = p_visible(rbm, h)
     v = bernoulli(p)
     if rbm.classes:  # exactly one label unit is on
-        v[:, -rbm.classes :] = categorical(p[:, -rbm.classes :])
+        v[..., -rbm.classes :] = categorical(p[..., -rbm.classes :])
     return v
 
 
