@@ -30,6 +30,7 @@ from lecnotes.models.arrays import (
     stack,
     tanh,
 )
+from lecnotes.models.entry import entry
 from lecnotes.models.inputs import (
     as_labels,
     as_pixels,
@@ -93,6 +94,7 @@ def weight_gradient(
     return dW, [delta.sum(-2) for delta in deltas]
 
 
+@entry(lambda t: {"t": t[:, None] if t.ndim == 1 else t})
 def error_gradient(
     W: list[Array], slope: Function, h: list[Array], y: Array, t: Array
 ) -> tuple[list[Array], list[Array]]:

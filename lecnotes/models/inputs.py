@@ -131,7 +131,7 @@ def as_pair(x: Any, t: Any, like: Array = None) -> tuple[Array, Array]:
 
 
 def target_rows(x: Array, t: Any) -> np.ndarray:
-    """A row of targets for each case of ``x``, which is (N, D), or (M, N, D) for a batch of nets."""
+    """A row of targets for each case of ``x``, which is (N, D), or (M, N, D) for a batch."""
     t = as_rows(t, "t", NUMPY)
     t = t[:, :, None] if x.ndim == 3 and t.ndim == 2 else t
     same_length(x=x, t=t)

@@ -1,7 +1,7 @@
 """The Laplace approximation N(w | w_MAP, A⁻¹), with A = αI + βH, and the evidence it implies.
 
 The prior is on the weights, which work in standard units if the net has units. β, the predictions
-and the evidence are in the caller's. With several outputs, ``beta`` may hold one precision for each.
+and the evidence are in the caller's. With several outputs, ``beta`` may hold a value for each.
 
 >>> from lecnotes.models.network import mlp
 >>> years, grams = range(2020, 2026), [3010, 3480, 4020, 4490, 4980, 5520]
