@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,8 +10,9 @@ from torch import Tensor, nn
 from lecnotes.models.network import case_axis, members_of, predict
 from lecnotes.models.objective import Loss, Objective, compares_with_targets, is_own
 from lecnotes.models.scaling import input_units, output_units
-from lecnotes.models.units import far_from_standard, typical_rows
+from lecnotes.models.units import Units, typical_rows
 
+_FAR = 20  # it decides only whether a failure is blamed on units, never how a net is trained
 _GAIN = 0.1  # of the loss: a net that shuffled targets cost less than this explains under 5%
 _NOTHING = "The net learned next to nothing."
 _NOT_TARGETS = (
@@ -28,13 +28,8 @@ class NothingLearned(ValueError):
 def want_of_units(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> str:
     """What to do if ``net`` meets these data far from standard units, and otherwise nothing."""
     real, units = compares_with_targets(loss) and t.is_floating_point(), output_units(net)
-    x, t = _sample(net, x, t)
-    met = {"inputs": (x, input_units(net)), "targets": (t, units)}
-    far = " and ".join(
-        name
-        for name, (values, known) in met.items()
-        if (real or name == "inputs") and far_from_standard(_as_met(values, known))
-    )
+    met = {"inputs": (x, input_units(net))} | ({"targets": (t, units)} if real else {})
+    far = " and ".join(name for name, pair in met.items() if _is_far(*pair, case_axis(net, x)))
     if far and (units or input_units(net)):
         return f"The {far} are far from the units that the net has for good. Build a new net."
     line = "net = Standardised(net, x, t)" if "targets" in far else "net = Standardised(net, x)"
@@ -42,10 +37,14 @@ def want_of_units(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> str:
     return far and f"The {far} are far from unit scale, and the net has no units. {cure}"
 
 
-def _as_met(values: Tensor, units: Any) -> Tensor:
-    """As the weights meet them. A net's own code may have picked the columns that have units."""
-    fits = units and units.scale.shape[-1] in (1, values.shape[-1])
-    return units.standardise(values) if fits else values
+def _is_far(values: Tensor, units: Units | None, axis: int) -> bool:
+    """Whether, as the weights meet them, a column is large or all of them hardly vary."""
+    ends = values.detach().aminmax(dim=axis, keepdim=True)
+    rows = torch.cat([_sample(values.detach(), axis), *ends], axis).double()
+    if units and units.scale.shape[-1] in (1, rows.shape[-1]):  # a reader's code may pick columns
+        rows = units.standardise(rows)
+    widest = (rows.amax(axis) - rows.amin(axis)).max()
+    return bool(rows.abs().median(axis).values.max() > _FAR or 0 < widest < 4 / _FAR)
 
 
 def _not_targets(net: nn.Module, loss: Loss) -> str:
@@ -59,7 +58,7 @@ def check_learning(net: nn.Module, loss: Loss, x: Tensor, t: Tensor, whole: bool
     if not (cure or doubt):
         return
     axis, error_of = case_axis(net, x), Objective(loss, None, members_of(net))
-    x, t = (x, t) if whole else _sample(net, x, t)
+    x, t = (x, t) if whole else (_sample(x, axis), _sample(t, axis))
     order = np.random.default_rng(0).permutation(t.shape[axis])
     others = t.index_select(axis, torch.tensor(np.roll(order, 1)[order.argsort()], device=t.device))
     error = error_of(y := predict(net, x), t)
@@ -84,7 +83,6 @@ def naming_the_cure(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> Iterato
         raise
 
 
-def _sample(net: nn.Module, x: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
-    axis = case_axis(net, x)
-    rows = torch.tensor(typical_rows(np.arange(x.shape[axis])), device=x.device)
-    return x.index_select(axis, rows), t.index_select(axis, rows)
+def _sample(values: Tensor, axis: int) -> Tensor:
+    rows = torch.tensor(typical_rows(np.arange(values.shape[axis])), device=values.device)
+    return values.index_select(axis, rows)

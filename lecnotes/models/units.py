@@ -11,7 +11,6 @@ from lecnotes.models.blocks import blocks
 from lecnotes.models.inputs import to_numpy
 
 _SAMPLE = 512
-_FAR = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,14 +96,6 @@ def measure(rule: Callable[[Array], Units], values: Array) -> Units:
     shape = (len(values), 1, -1) if values.ndim == 3 else (-1,)
     centre, scale = np.hstack([[part.centre, part.scale] for part in parts])
     return Units(centre.reshape(shape), scale.reshape(shape))
-
-
-def far_from_standard(values: Array) -> bool:
-    """Whether a column is large or offset, or all are tiny. It decides only what an error says."""
-    rows = to_numpy(typical_rows(values.reshape(-1, values.shape[-1])))
-    units, varies = robust_units_of(rows), np.ptp(rows, axis=0) > 0
-    large = (units.scale > _FAR) | (np.abs(units.centre) > _FAR * units.scale)
-    return bool(large.any() or (varies.any() and units.scale[varies].max() < 1 / _FAR))
 
 
 def typical_rows(values: Array) -> Array:

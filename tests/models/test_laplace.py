@@ -14,7 +14,7 @@ RNG = np.random.default_rng(0)
 X = RNG.normal(size=(30, 3))
 T = X @ [1, -2, 0.5] + RNG.normal(1, 0.3, 30)
 PHI = np.column_stack([X, np.ones(30)])
-LINEAR = mlp([3, 1]).double()
+LINEAR = mlp([3, 1], standardise=False).double()
 
 
 @pytest.mark.parametrize(("alpha", "beta"), [(0.1, 9), (30, 0.5)])
@@ -94,7 +94,7 @@ def test_a_guess_of_too_much_noise_does_not_flatten_a_curve_of_unit_scale():
 
 
 def test_the_search_keeps_one_beta_as_one_and_several_in_their_ratio():
-    net, t = mlp([3, 2]).double(), np.column_stack([T, T[::-1]])
+    net, t = mlp([3, 2], standardise=False).double(), np.column_stack([T, T[::-1]])
     assert isinstance(maximise_evidence(net, X, t, 1, 1e-3, rounds=1)[-1].beta, float)
     first, second = maximise_evidence(net, X, t, 1, [1e-3, 4e-3], rounds=1)[-1].beta
     assert float(second / first) == pytest.approx(4)

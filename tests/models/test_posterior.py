@@ -65,7 +65,8 @@ def test_weights_that_overflow_spoil_only_their_own_energy():
 
 def test_a_net_in_a_precision_that_numpy_lacks_has_an_energy():
     single, half = (
-        Posterior(net, DATA.x, DATA.t, 1, 1) for net in (NET, mlp([1, 3, 1]).bfloat16())
+        Posterior(net, DATA.x, DATA.t, 1, 1, standardise=False)
+        for net in (NET, mlp([1, 3, 1]).bfloat16())
     )
     w = half.from_prior(2)
     torch.testing.assert_close(half.energy(w)[0].float(), single.energy(w)[0], rtol=0.05, atol=0)
@@ -108,7 +109,9 @@ def test_variational_gaussian_finds_the_known_optimum_of_a_linear_model():
     x = DATA.x + 2
     phi = np.column_stack([x, np.ones(8)])
     A = np.eye(2) + 4 * phi.T @ phi
-    q, history = fit_variational(Posterior(mlp([1, 1]), x, DATA.t, 1, 4), 500, lr=0.05)
+    q, history = fit_variational(
+        Posterior(mlp([1, 1], standardise=False), x, DATA.t, 1, 4), 500, lr=0.05
+    )
     np.testing.assert_allclose(q.mu.detach(), np.linalg.solve(A, 4 * phi.T @ DATA.t), atol=0.04)
     np.testing.assert_allclose(q.log_sigma.detach().exp(), np.diag(A) ** -0.5, rtol=0.1)
     evidence = stats.multivariate_normal.logpdf(DATA.t, cov=phi @ phi.T + np.eye(8) / 4)
@@ -168,7 +171,7 @@ def test_smaller_problems_start_larger_ones():
         (lambda: Posterior(NET, [1, 2], [1, 2, 3], 1, 1), "cases differ"),
         (lambda: Posterior(NET, [], [], 1, 1), "empty"),
         (lambda: Posterior(NET, [1], [1], 0, 1), "alpha"),
-        (lambda: Posterior(mlp([1, 2, 1], torch.nn.ReLU), [1], [1], 1, 1), "tanh"),
+        (lambda: Posterior(mlp([1, 2, 1], torch.nn.SiLU), [1], [1], 1, 1), "tanh"),
         (lambda: Posterior(NET, [1], [1], 1, 1).energy(torch.ones(2, 3)), "shape"),
         (lambda: TwoUnitGrid(range(40)), "over the limit"),
         (lambda: TwoUnitGrid([0, 1]).misfit([1, 2], [1]), "cases differ"),

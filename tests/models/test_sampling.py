@@ -34,7 +34,7 @@ def test_samplers_match_the_posterior_of_a_linear_model(step, batch_size, option
     x, t = np.array([-1, 0, 0.5, 1, 2]), np.array([0.0, 1, 0, 2, 2])
     phi = np.column_stack([x, np.ones(5)])
     covariance = np.linalg.inv(np.eye(2) + phi.T @ phi)
-    posterior = Posterior(mlp([1, 1]), x, t, 1, 1)
+    posterior = Posterior(mlp([1, 1]), x, t, 1, 1, standardise=False)
     energy = partial(posterior.energy, batch_size=batch_size)
     start, burn_in = posterior.from_prior(500), 400 if step is langevin else 100
     chains = sample(step, energy, start, draws=100, burn_in=burn_in, **options)

@@ -20,7 +20,7 @@ def ridge(columns):
 
 
 def test_a_linear_net_reaches_the_ridge_solution():
-    path = levenberg_marquardt(mlp([3, 1]), X, T, 15, 0.3)
+    path = levenberg_marquardt(mlp([3, 1]), X, T, 15, 0.3, standardise=False)
     np.testing.assert_allclose(path[-1], ridge([0, 1, 2, 3]), atol=1e-7)
 
 

@@ -27,7 +27,7 @@ def test_a_far_weight_has_a_finite_penalty():
 
 def test_training_minimises_half_the_mean_squared_error_plus_the_penalty():
     x, t = torch.linspace(-1, 1, 8)[:, None], torch.arange(8.0)[:, None]
-    net, prior = mlp([1, 3, 1]), WeightPrior(2, 0.1)
+    net, prior = mlp([1, 3, 1], standardise=False), WeightPrior(2, 0.1)
     total = (net(x) - t).square().mean() / 2 + 0.3 * prior.penalty(all_weights(net))
     history = train_with_sharing(net, prior, x.tolist(), range(8), 0.3, epochs=1)
     assert history == pytest.approx([2 * total.item()])
@@ -36,7 +36,7 @@ def test_training_minimises_half_the_mean_squared_error_plus_the_penalty():
 def test_the_mixture_finds_two_clusters_of_weights():
     x = np.random.default_rng(0).normal(size=(60, 8))
     true = np.array([1.0] * 2 + [-0.5] * 6)
-    net, prior = mlp([8, 1]), WeightPrior(2, 0.1)
+    net, prior = mlp([8, 1], standardise=False), WeightPrior(2, 0.1)
     train_with_sharing(net, prior, x, x @ true, 1e-3, epochs=250, lr=0.05)
     mu, order = prior.mu.detach().sort()
     assert np.allclose(mu, [-0.5, 1], atol=0.02)

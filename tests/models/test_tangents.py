@@ -120,14 +120,16 @@ def test_queries_are_matched_by_name():
     assert torch.equal(tangent_distance(q[list("cab")], x, u), tangent_distance(q, x, u))
 
 
-def test_the_penalty_is_in_the_units_and_column_order_of_the_caller():
+def test_the_penalty_takes_the_callers_tangents_and_measures_standardised_outputs():
     x = pd.DataFrame(normal(20, 2).numpy() * [100, 1] + [1.7e9, 0], columns=["time", "size"])
     net, u = mlp([2, 4, 1]).double(), normal(20, 1, 2, seed=1) * torch.tensor([100, 1])
     train(net, squared_error, x, 1000 * x["size"], epochs=2)
     cases = torch.tensor(x.to_numpy())
     slopes = (net(cases + 1e-3 * u[:, 0]) - net(cases - 1e-3 * u[:, 0])) / 2e-3
     found = tangent_penalty(net, x[["size", "time"]], u.flip(-1))
-    torch.testing.assert_close(found, slopes.square().mean(), rtol=1e-4, atol=0)
+    torch.testing.assert_close(
+        found, slopes.square().mean() / np.var(1000 * x["size"]), rtol=1e-4, atol=0
+    )
 
 
 def test_every_tangent_meets_the_same_dropout_mask():

@@ -1,14 +1,20 @@
 """The builder, the losses and the loop, on data as a student might bring them."""
 
+from functools import partial
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 import torch
 from torch import nn
 
-from lecnotes.models import inputs
+from lecnotes.models import inputs, training
+from lecnotes.models.experts import MixtureOfExperts, expected_error
 from lecnotes.models.losses import cross_entropy, error_rate, squared_error
+from lecnotes.models.mdn import MDN, negative_log_likelihood
 from lecnotes.models.network import Dropout, linear_layers, mlp, predict
-from lecnotes.models.training import train
+from lecnotes.models.scaling import await_units
+from lecnotes.models.training import one_cycle, train
 
 X, T = [0, 1, 2, 3], [1, 3, 5, 8]
 
@@ -67,12 +73,15 @@ def test_bad_labels_are_named(t, cause):
 @pytest.mark.parametrize("loss", [squared_error, cross_entropy])
 def test_each_member_of_a_batch_trains_as_it_would_alone(loss):
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(3, 9, 2))
+    x = rng.normal(size=(3, 9, 2)) * [[[1]], [[10]], [[100]]]
     t = rng.integers(2, size=(3, 9)) if loss is cross_entropy else rng.normal(size=(3, 9, 2))
     nets = mlp([2, 4, 2], members=3).double()
     singles = [mlp([2, 4, 2]).double() for _ in range(3)]
+    with torch.no_grad():  # one start for all, as the package built it
+        for p, q in zip(nets.parameters(), singles[0].parameters(), strict=True):
+            p.copy_(q)
+    await_units(nets, {nets[0]: 2}, 2)
     for i, single in enumerate(singles):
-        single.load_state_dict({key: value[i] for key, value in nets.state_dict().items()})
         train(single, loss, x[i], t[i], epochs=5, batch_size=4)
     train(nets, loss, x, t, epochs=5, batch_size=4)
     alone = torch.stack([predict(single, x[0]) for single in singles])
@@ -116,7 +125,7 @@ def test_divergence_blames_the_scale_only_when_the_help_is_off():
 
 
 def test_every_option_of_train_has_its_effect():
-    net, seen = mlp([1, 1]).double(), []
+    net, seen = mlp([1, 1], standardise=False).double(), []
     w, b = (parameter.item() for parameter in net.parameters())
     history = train(
         net,
@@ -183,3 +192,34 @@ def test_the_memory_limit_holds(monkeypatch, members):
         train(net, squared_error, x, x, epochs=1)
     train(net, squared_error, x, x, epochs=1, batch_size=40)
     assert max(largest) <= 1e5
+
+
+def test_the_default_optimiser_moves_the_weights_exactly_as_torchs_adam():
+    def weights(optimizer):
+        net = mlp([1, 4, 1])
+        net[0].requires_grad_(False)
+        recipe = {"epochs": 5, "schedule": one_cycle, "optimizer": optimizer}
+        train(net, squared_error, X, T, after_epoch=lambda _: net.requires_grad_(), **recipe)
+        return net.state_dict()
+
+    expected = weights(partial(torch.optim.Adam, fused=True))
+    torch.testing.assert_close(weights(None), expected, rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("net", "loss"),
+    [
+        (mlp([1, 4, 1], members=3), squared_error),
+        (MDN(X, T, 4, 2), negative_log_likelihood),
+        (MixtureOfExperts(1, 2), expected_error),
+        (nn.Linear(1, 1), nn.MSELoss()),
+    ],
+)
+def test_every_step_is_the_one_that_the_chapter_shows(net, loss, monkeypatch):
+    before = [p.clone() for p in net.parameters()]
+    shown = Mock(wraps=training.training_step)
+    monkeypatch.setattr(training, "training_step", shown)
+    moves = Mock(param_groups=[{"lr": 1}])
+    train(net, loss, X, T, epochs=3, batch_size=2, optimizer=lambda *_, lr: moves)
+    assert shown.call_count == moves.step.call_count == 6
+    assert all(map(torch.equal, before, net.parameters()))

@@ -23,7 +23,7 @@ def test_a_linear_net_reaches_the_ridge_solution():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(30, 3))
     t = x @ [1, -2, 0.5] + 4 + rng.normal(size=30)
-    net = mlp([3, 1]).double()
+    net = mlp([3, 1], standardise=False).double()
     train_with_decay(net, x.tolist(), t, [0.4], epochs=100, lr=0.2, optimizer=torch.optim.SGD)
     assert np.allclose(predict(net, x)[:, 0], Ridge(alpha=30 * 0.4).fit(x, t).predict(x))
 
