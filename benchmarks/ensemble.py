@@ -30,7 +30,7 @@ def contenders(size: str) -> dict[str, Callable[[], Callable[[], float]]]:
         return float((predictions.detach().mean(0) - t_test).square().mean())
 
     def ours() -> Callable[[], float]:
-        nets = mlp([1, hidden, 1], members=MEMBERS)
+        nets = mlp([1, hidden, 1], members=MEMBERS, standardise=False)
         train(nets, squared_error, x, t, epochs=STEPS, lr=RATE)
         return lambda: score(predict(nets, x_test))
 

@@ -33,8 +33,8 @@ def contenders(size: str) -> dict[str, Callable[[], Callable[[], float]]]:
     """
     cases, hidden, leaps, step = SIZES[size]
     data = gap_problem(cases)
-    net = most_probable(mlp([1, hidden, 1]), data.x, data.t, ALPHA, BETA)
-    posterior = Posterior(net, data.x, data.t, ALPHA, BETA, standardise=False)
+    net = most_probable(mlp([1, hidden, 1], standardise=False), data.x, data.t, ALPHA, BETA)
+    posterior = Posterior(net, data.x, data.t, ALPHA, BETA)
     start = flat_weights(net).repeat(CHAINS, 1)
     x, t = posterior.x[:, 0].numpy(), posterior.t[:, 0].numpy()
     task = Task(x, t, ALPHA, BETA, step, leaps, BURN_IN, DRAWS)

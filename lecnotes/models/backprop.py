@@ -116,8 +116,8 @@ def adam_step(
     w: Array, g: Array, m: Array, s: Array, tau: int, eta: float
 ) -> None:  # fmt: skip
     """Step number τ = 1, 2, … of Adam. It changes w, m and s in place."""
-    m += 0.1 * (g - m)
-    s += 0.001 * (g * g - s)
+    m[:] = 0.9 * m + 0.1 * g
+    s[:] = 0.999 * s + 0.001 * g**2
     m_hat, s_hat = m / (1 - 0.9**tau), s / (1 - 0.999**tau)
     w -= eta * m_hat / (sqrt(s_hat) + 1e-8)
 
