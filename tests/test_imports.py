@@ -14,7 +14,7 @@ HEAVY = [
 LIGHT_MODELS = [
     *("linear", "logistic", "generative", "backprop", "averaging", "log_averaging", "losses"),
     *("mixture", "experts_em", "mdn", "convolution", "sampling", "rbm", "dbn", "morph"),
-    "conformal",
+    *("conformal", "experts", "wake_sleep", "numpy_models", "numpy_experts", "learners"),
 ]
 LIGHT = [
     "figures",
@@ -99,3 +99,30 @@ def test_the_regression_chapter_never_loads_torch(tmp_path):
         encoding="utf-8",
     )
     assert run.returncode == 0, run.stderr
+
+
+TRAINING = """
+import numpy as np
+from lecnotes.models.dbn import add_labelled_top, stack
+from lecnotes.models.learners import Learner, RBMLearner, WakeSleepLearner
+from lecnotes.models.mdn import NumpyMDN
+from lecnotes.models.numpy_experts import NumpyExperts
+from lecnotes.models.numpy_models import NumpyMLP
+from lecnotes.models.rbm import new_rbm
+
+x, t = [[1, 1, 0, 0], [0, 0, 1, 1]] * 50, [0, 1] * 50
+dbn = add_labelled_top(stack(x, [4], numpy=True, epochs=1), x, t, hidden=4, epochs=1)
+for learner in (
+    Learner(NumpyMLP.random(x, t, 4, "relu", "softmax", members=2), x, t, keep=0.8, lam=0.01),
+    Learner(NumpyMDN.random(x, t, 4, 2), x, t),
+    Learner(NumpyExperts.random(x, t, 2), x, t),
+    RBMLearner(new_rbm(x, 4, numpy=True), x, lr=0.2),
+    WakeSleepLearner(dbn, x, t, lr=0.2, top_lr=0.2),
+):
+    errors = learner.run(200)
+    print(np.mean(errors[-20:]) < np.mean(errors[:5]))
+"""
+
+
+def test_each_kind_of_net_is_built_and_trained_with_numpy_alone():
+    assert without_heavy_packages(TRAINING) == ["True"] * 5

@@ -32,7 +32,7 @@ from lecnotes.models.arrays import (
     zeros,
 )
 from lecnotes.models.entry import entry
-from lecnotes.models.inputs import NUMPY, as_labels, at_least, not_negative, same_length
+from lecnotes.models.inputs import NUMPY, as_labels, at_least, kind_of, not_negative, same_length
 from lecnotes.models.rbm import RBM, gibbs, new_rbm, train_rbm
 from lecnotes.models.runtime import seeded
 from lecnotes.models.stochastic import as_states, bernoulli, copy_as, in_blocks, room_for_states
@@ -160,7 +160,7 @@ def with_labels(h: Array, t: Any, classes: int) -> Array:
 
 
 def _check_stack(x: Any, sizes: Sequence[int]) -> None:
-    as_states(x, "x")
+    as_states(x, "x", kind_of(x))
     at_least(1, **{f"sizes[{depth}]": size for depth, size in enumerate(sizes)})
 
 

@@ -2,13 +2,18 @@
 
 import copy
 import io
+import pickle
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
+import safetensors.torch as safetensors
 import torch
 from sklearn.datasets import load_diabetes
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from torch import nn
 
 from lecnotes.data import mnist, penguins
@@ -20,14 +25,15 @@ from lecnotes.models.experts import (
     expected_error,
     mixture_error,
 )
+from lecnotes.models.hessian import gradient
+from lecnotes.models.laplace import most_probable
 from lecnotes.models.losses import cross_entropy, error_rate, squared_error
 from lecnotes.models.mdn import MDN, heaviest_mean, mean, negative_log_likelihood
 from lecnotes.models.network import mlp, predict
 from lecnotes.models.scaling import bare, input_units, output_units
 from lecnotes.models.soft_sharing import WeightPrior, train_with_sharing
 from lecnotes.models.training import one_cycle, train
-from lecnotes.models.units import near_unit_scale
-from lecnotes.models.weight_decay import train_with_decay
+from lecnotes.models.weight_decay import decay_penalty, train_with_decay
 
 BIRDS = pd.DataFrame(penguins())
 MEASURED = BIRDS.drop(columns="species")
@@ -78,9 +84,9 @@ def test_a_wave_is_learned_in_any_units(x, t):
     assert r_squared(predict(net, x), t) > 0.98
 
 
-@pytest.mark.parametrize("unit", [nn.Tanh, nn.ReLU])
-def test_an_outlying_input_does_not_squash_the_others(unit):
-    net = fitted(mlp([1, 16, 1], unit), np.r_[U, 1e6], np.r_[WAVE, 0], epochs=600)
+@pytest.mark.parametrize("seed", range(3))
+def test_an_outlying_input_does_not_squash_the_others(seed):
+    net = fitted(mlp([1, 16, 1], seed=seed), np.r_[U, 1e6], np.r_[WAVE, 0], epochs=600)
     assert r_squared(predict(net, U), WAVE) > 0.95
 
 
@@ -130,7 +136,6 @@ def test_other_units_change_the_predictions_only_by_those_units(model, seed):
     rng = np.random.default_rng(seed)
     x = rng.normal(size=(40, 2))
     t = np.sin(x @ rng.normal(size=(2, 2))) + rng.normal(0, 0.1, (40, 2))
-    x, t = ((v - v.mean(0)) / v.std(0) for v in (x, t))
     a, c = 10 ** rng.uniform(-12, 12, (2, 2))
     b, d = [a, c] * 10 ** rng.uniform(0, 7, (2, 2))
     moved = (model(a * x + b, c * t + d).double().numpy() - d) / c
@@ -156,7 +161,11 @@ def test_a_readers_own_loss_keeps_its_meaning():
     quantile = predict(fitted(mlp([1, 1]), t=t, loss=pinball, **options), [0]).item()
     assert quantile == pytest.approx(np.quantile(t, 0.9), rel=0.005)
     counts = np.round(t * 1e7)
-    rate = predict(fitted(mlp([1, 1]), t=counts, loss=poisson, **options), [0]).exp().item()
+    net = mlp([1, 1])
+    with pytest.raises((ValueError, FloatingPointError), match='standardise="inputs"'):
+        fitted(net, t=counts, loss=poisson, **options)
+    fitted(net, t=counts, loss=poisson, standardise="inputs", **options)
+    rate = predict(net, [0]).exp().item()
     assert rate == pytest.approx(counts.mean(), rel=0.005)
 
 
@@ -184,13 +193,148 @@ def test_an_mdn_gives_an_outlier_a_component_and_fits_the_rest():
     assert r_squared(heaviest_mean(predict(net, x)), 2 * x) > 0.98
 
 
-def test_data_near_unit_scale_train_as_with_the_help_off():
-    nets = [fitted(mlp([1, 4, 1]), U + 1, WAVE, epochs=5, standardise=on) for on in (True, False)]
-    assert torch.equal(predict(nets[0], U), predict(nets[1], U))
-    assert list(nets[0].state_dict()) == ["0.weight", "0.bias", "2.weight", "2.bias"]
-    assert near_unit_scale(mnist("test")[0])
-    unaided = fitted(mlp([1, 16, 1]), 2005 + 15 * U, WAVE, standardise=False)
-    assert r_squared(predict(unaided, 2005 + 15 * U), WAVE) < 0.1
+@pytest.mark.parametrize("when_built", [True, False])
+def test_a_net_can_be_told_to_have_no_units_for_good(when_built):
+    net = mlp([1, 4, 1], standardise=not when_built)
+    fitted(net, U, WAVE, epochs=1, lr=0, standardise=when_built)
+    fitted(net, U + 1, WAVE, epochs=5)
+    assert list(net.state_dict()) == ["0.weight", "0.bias", "2.weight", "2.bias"]
+
+
+def by_decay(x, t, scale):
+    train_with_decay(net := mlp([1, 1]), x, t, [0.5], epochs=100, lr=0.05)
+    return predict(net, x)
+
+
+def by_absolute_error(x, t, scale):
+    net = mlp([1, 1])
+    penalty = lambda _: decay_penalty(net, [2])  # noqa: E731
+    return predict(
+        fitted(net, x, t, nn.L1Loss(), epochs=100, schedule=one_cycle, penalty=penalty), x
+    )
+
+
+def by_prior(x, t, scale):
+    return predict(most_probable(mlp([1, 1]), x, t, 10, scale**-2, 10), x)
+
+
+def by_own_loss(x, t, scale):
+    own = lambda y, t: ((y - t) ** 2).mean()  # noqa: E731
+    return predict(fitted(mlp([1, 1]), x, t, own, epochs=100, schedule=one_cycle), x)
+
+
+@pytest.mark.parametrize("fit", [by_decay, by_absolute_error, by_prior, by_own_loss])
+def test_a_penalty_has_one_meaning_at_every_scale(fit):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=12)
+    x, t = ((v - v.mean()) / v.std() for v in (x, x + rng.normal(0, 0.3, 12)))
+    scales = [1e-6, 0.149, 0.151, 4.99, 5.01, 1e6, *10 ** rng.uniform(-6, 6, 3)]
+    for s in scales:
+        np.testing.assert_allclose(fit(s * x, s * t, s) / s, fit(x, t, 1.0), atol=2e-3)
+
+
+def test_weight_decay_is_ridge_on_standardised_columns():
+    x, t = load_diabetes(return_X_y=True, scaled=False)
+    x = np.delete(x, 1, axis=1)  # the sex, which has two values
+    train_with_decay(net := mlp([9, 1]).double(), x, t, [0.3], epochs=400, lr=0.05)
+    peer = make_pipeline(StandardScaler(), Ridge(0.3 * len(x))).fit(x, t)
+    np.testing.assert_allclose(predict(net, x).ravel(), peer.predict(x), rtol=1e-4)
+
+
+def by_hand(net):
+    adam = torch.optim.Adam(net.parameters())
+    net(torch.ones(1, 2)).sum().backward()
+    adam.step()
+    return net
+
+
+def reloaded(net):
+    other = mlp([2, 4, 2], seed=1)
+    net.load_state_dict(fitted(other, [[1, 2], [5, 9]], [[0, 1], [7, 3]], epochs=1).state_dict())
+    return net
+
+
+def nudged(net):
+    net[2].bias.data += 1e-3
+    return net
+
+
+CHANGES = {
+    "by hand": by_hand,
+    "reloaded": reloaded,
+    "nudged": nudged,
+    "fitted": lambda net: fitted(net, [[1, 2], [5, 9]], [[0, 1], [7, 3]], epochs=1, lr=0),
+    "lengthened": lambda net: net.append(nn.Softplus()),
+    "wrapped": lambda net: nn.Sequential(net),
+    "own": lambda net: nn.Sequential(nn.Linear(2, 2), nn.Sigmoid()),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
+@pytest.mark.parametrize("loss", [squared_error, nn.L1Loss(), cross_entropy, lambda y, t: y.sum()])
+def test_only_the_optimisers_steps_change_a_net_that_is_not_new(change, loss):
+    rng, net = np.random.default_rng(0), change(mlp([2, 4, 2]))
+    x, t = rng.normal(size=(2, 9, 2)) * 10 ** rng.uniform(-6, 6, (2, 1, 2))
+    before = predict(net, x)
+    fitted(net, x, [1] * 9 if loss is cross_entropy else t, loss, epochs=2, lr=0)
+    assert torch.equal(predict(net, x), before)
+
+
+def test_a_copy_of_a_new_net_in_another_precision_is_new():
+    net = fitted(copy.deepcopy(mlp([1, 4, 1])).double(), 2005 + 15 * U, WAVE, epochs=1)
+    assert input_units(net).centre == pytest.approx(2005)
+
+
+@pytest.mark.parametrize("bad", [{"t": [9] * 60, "loss": cross_entropy}, {"loss": lambda y, t: y}])
+def test_a_fit_that_fails_is_not_the_first(bad):
+    net = mlp([1, 4, 1])
+    before = predict(net, U)
+    with pytest.raises((ValueError, RuntimeError)):
+        fitted(net, {"year": 2005 + U}, **{"t": 1e3 * WAVE} | bad)
+    assert torch.equal(predict(net, U), before)
+    assert r_squared(predict(fitted(net, {"u": U}, WAVE), U), WAVE) > 0.9
+
+
+def test_a_state_without_units_takes_them_away():
+    net = mlp([1, 4, 1])
+    start, before = copy.deepcopy(net.state_dict()), predict(net, U)
+    fitted(net, 2005 + U, 800 * WAVE, epochs=2).load_state_dict(start)
+    assert torch.equal(predict(net, U), before)
+
+
+TWO = MEASURED[["bill_length_mm", "bill_depth_mm"]], MEASURED[["flipper_length_mm", "body_mass_g"]]
+KINDS = {
+    "mlp": (lambda: mlp([2, 4, 2], keep=[0.9, 0.9]), squared_error),
+    "no units": (lambda: mlp([2, 4, 2], standardise=False), squared_error),
+    "batch": (lambda: mlp([2, 4, 2], members=2), squared_error),
+    "experts": (lambda: MixtureOfExperts(2, 2, 2, gate_inputs=1), expected_error),
+    "MDN": (lambda: MDN(np.eye(2), np.eye(2), 4, 2), negative_log_likelihood),
+}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_names_of_inputs_and_targets_are_saved(kind):
+    (build, loss), (x, t) = KINDS[kind], TWO
+    net, loaded = fitted(build(), x, t, loss, epochs=2), build()
+    loaded.load_state_dict(safetensors.load(safetensors.save(net.state_dict())))
+    expected = train(copy.deepcopy(net), loss, x.to_numpy(), t.to_numpy(), epochs=2)
+    for same in (loaded, pickle.loads(pickle.dumps(net))):
+        assert train(same, loss, x.iloc[:, ::-1], t.iloc[:, ::-1], epochs=2) == expected
+        with pytest.raises(ValueError, match=r"t lacks the columns.*body_mass_g"):
+            train(same, loss, x, t.set_axis(["flipper_length_mm", "mass"], axis=1), epochs=1)
+
+
+def test_second_order_methods_match_targets_by_name():
+    x, t = TWO
+    net = most_probable(mlp([2, 2]), x, t, 1, 1e-3, 5)
+    assert torch.equal(gradient(net, x, t.iloc[:, ::-1]), gradient(net, x, t))
+
+
+def test_names_saved_by_a_later_version_are_refused():
+    state = fitted(mlp([2, 2]), *TWO, epochs=1).state_dict()
+    state["0.columns"] = torch.tensor(list(b'{"version": 2}'), dtype=torch.uint8)
+    with pytest.raises(ValueError, match="later version"):
+        mlp([2, 2]).load_state_dict(state)
 
 
 def test_pixels_up_to_255_train_a_convolutional_net():
@@ -219,20 +363,10 @@ def test_training_carries_on_in_the_same_units():
     net = fitted(mlp([1, 8, 1]), x, t, epochs=5)
     before = predict(net, x)
     assert torch.equal(predict(fitted(net, x[:2], t[:2], epochs=1, lr=0), x), before)
-    assert r_squared(predict(fitted(net, 1e6 * x, 1e6 * t), 1e6 * x), 1e6 * t) > 0.98
-
-
-def test_a_net_that_scales_its_own_data_is_left_alone():
-    class Own(nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.inner = mlp([1, 16, 1])
-
-        def forward(self, x):
-            return 4000 + 800 * self.inner((x - 2005) / 15)
-
-    x, t = 2005 + 15 * U, 4000 + 800 * WAVE
-    assert r_squared(predict(fitted(Own(), x, t), x), t) > 0.98
+    for other in (x, np.log(t)), (1e6 * x, t):
+        with pytest.raises(ValueError, match="far from the units that the net has for good"):
+            fitted(net, *other)
+        assert torch.equal(predict(net, x), before)
 
 
 def test_columns_are_matched_by_name():
