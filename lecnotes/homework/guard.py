@@ -95,16 +95,16 @@ class Guard:
     def _start(self) -> None:
         """Start a kernel and repeat the history. A cell that hangs is dropped, with the kernel."""
         # With no folders to look in, the only kernel is this Python's.
-        self.kernel = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
-        self.kernel.start_kernel(
+        kernel = KernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+        kernel.start_kernel(
             env=os.environ | {_INSIDE: "1"},
             extra_arguments=["--HistoryManager.hist_file=:memory:"],
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         )
-        launcher: Any = self.kernel.provisioner
+        launcher: Any = kernel.provisioner
         self.process = psutil.Process(launcher.pid)
-        self.client = self.kernel.client()
+        self.kernel, self.client = kernel, kernel.client()
         self.client.start_channels()
         self.client.wait_for_ready()
         for cell in self.history:

@@ -42,12 +42,12 @@ class Hidden:
     expected: list[Any]
     tolerance: float
 
-    def faults(self, attempt: Function) -> Iterator[tuple[tuple[Any, ...], str]]:
-        """Each case that an answer fails, and what it did."""
+    def faults(self, attempt: Function, start: int = 0) -> Iterator[tuple[tuple[Any, ...], str]]:
+        """Each case from ``start`` on that an answer fails, and what it did."""
         scope = getattr(attempt, "__globals__", {})
         scale = min(largest(self.expected), 1) or 1
         comparison = Comparison(self.tolerance, scale, self.tolerance * scale)
-        for case, right in zip(self.cases, self.expected, strict=True):
+        for case, right in zip(self.cases[start:], self.expected[start:], strict=True):
             try:
                 with harmless_exit(scope):
                     difference = comparison.first(_answer(attempt, case), right)
@@ -89,7 +89,7 @@ def draw(checker: Checker, rng: np.random.Generator) -> Hidden:
             raise ValueError(f"drawing a case raised {type(error).__name__}: {error}") from None
         hidden.cases.append(case)
         if len(hidden.cases) % CASES == 0:
-            passing = {text: f for text, f in passing.items() if not any(hidden.faults(f))}
+            passing = {text: f for text, f in passing.items() if not any(hidden.faults(f, -CASES))}
             if not passing:
                 return hidden
     if len(hidden.cases) < CASES:
