@@ -36,12 +36,16 @@ def check_arguments(function, call, removed=frozenset()):
     assert not old.vararg or inspect.Parameter.VAR_POSITIONAL in kinds
 
 
-@pytest.mark.parametrize("line", LINES, ids=lambda line: line.partition("(")[0])
-def test_a_documented_name_is_there_and_takes_its_old_arguments(line):
+def check_name(line):
     name, bracket, rest = line.partition("(")
     found = resolve_name(name)
     if bracket:
         check_arguments(found, bracket + rest, REMOVED.get(name, frozenset()))
+
+
+@pytest.mark.parametrize("line", LINES, ids=lambda line: line.partition("(")[0])
+def test_a_documented_name_is_there_and_takes_its_old_arguments(line):
+    check_name(line)
 
 
 @pytest.mark.parametrize(

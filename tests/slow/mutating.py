@@ -11,8 +11,6 @@ import traceback
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 
-import torch._dynamo  # noqa: F401  # every optimiser loads this, and slowly
-
 import lecnotes.figures
 import lecnotes.teaching
 from lecnotes.notebooks import code_cells, source

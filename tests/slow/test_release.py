@@ -1,4 +1,4 @@
-"""Readers keep release 0.1.0's notebooks, with their answers in them, and its run files.
+"""Readers keep each release's notebooks, with their answers in them, and its run files.
 
 All of those must work with the package as it is now. They are taken from git's history.
 """
@@ -18,51 +18,62 @@ import pytest
 from nbclient import NotebookClient
 
 from benchmarks._release import RELEASE
-from lecnotes import mode
+from lecnotes import mode, notebooks
 from lecnotes.copying import copy_book
 from lecnotes.copying.record import FIRST_RELEASE
 from lecnotes.data import mnist
 from lecnotes.experiments import find, load_weights, records
 from lecnotes.models import dbn
 from lecnotes.notebooks import tags
+from lecnotes.solutions import read_unfolded
 from lecnotes.sources import visible_files
+from tests.test_release_names import check_name
 from tools.first_record import first_copies, first_record
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
 RECORDS = "lecnotes/experiments/records"
-# Claims about a weakness of the old shipped weights. A reader gets a notice, and the changelog why.
-OUTDATED = ["Without emphasis, fewer of the dreams"]
+FIRST, SECOND = RELEASE[:7], "778537b"
+# Each release, with its claims about a weakness of the weights that it shipped. A reader gets a
+# notice, and the changelog says why.
+OUTDATED = {FIRST: ["Without emphasis, fewer of the dreams"], SECOND: []}
 
 
 def git(*arguments):
     return subprocess.run(["git", *arguments], cwd=ROOT, capture_output=True).stdout
 
 
-FILES = git("ls-tree", "-r", "--name-only", RELEASE).decode().splitlines()
-NOTEBOOKS = [name for name in FILES if name.endswith(".ipynb")]
+NOTEBOOKS = [
+    pytest.param(commit, name, id=f"{commit}-{Path(name).stem}")
+    for commit in OUTDATED
+    for name in git("ls-tree", "-r", "--name-only", commit).decode().splitlines()
+    if name.endswith(".ipynb")
+]
 
 
 @pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    """The folder of the release's files."""
-    assert FILES, f"This clone lacks commit {RELEASE}. Run: git fetch --unshallow"
-    folder = tmp_path_factory.mktemp("release")
-    zipfile.ZipFile(io.BytesIO(git("archive", "--format=zip", "-0", RELEASE))).extractall(folder)
-    return folder
+def releases(tmp_path_factory):
+    """The folder of each release's files."""
+    folders = {commit: tmp_path_factory.mktemp(commit) for commit in OUTDATED}
+    for commit, folder in folders.items():
+        archive = git("archive", "--format=zip", "-0", commit)
+        assert archive, f"This clone lacks commit {commit}. Run: git fetch --unshallow"
+        zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
+    return folders
 
 
-@pytest.mark.parametrize("name", NOTEBOOKS, ids=lambda name: Path(name).stem)
-def test_an_old_notebook_runs_to_its_end(release, name):
+@pytest.mark.parametrize(("commit", "name"), NOTEBOOKS)
+def test_an_old_notebook_runs_to_its_end(releases, commit, name):
     """A false claim raises. Each figure is drawn at every position of its controls."""
-    notebook = nbformat.read(release / name, 4)
+    path = releases[commit] / name
+    notebook = nbformat.reads(notebooks.dumps(read_unfolded(path)), 4)
     for cell in notebook.cells:
-        if any(words in cell.source for words in OUTDATED):
+        if any(words in cell.source for words in OUTDATED[commit]):
             cell.metadata["tags"] = [*tags(cell), "raises-exception"]
     where = "import lecnotes\nprint(lecnotes.__file__)"
     notebook.cells.append(nbformat.v4.new_code_cell(where))
     environment = os.environ | {mode.STATIC: "1", "PYTHONPATH": str(ROOT)}
-    NotebookClient(notebook, timeout=900).execute(cwd=(release / name).parent, env=environment)
+    NotebookClient(notebook, timeout=900).execute(cwd=path.parent, env=environment)
     assert Path(notebook.cells[-1].outputs[0].text.strip()).is_relative_to(ROOT / "lecnotes")
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
@@ -71,15 +82,18 @@ def test_an_old_notebook_runs_to_its_end(release, name):
             assert verdict in (None, "passed" if "solution" in tags(cell) else "unsolved")
 
 
-def test_the_old_run_files_load(release):
-    contents = [records.read(path) for path in (release / RECORDS).glob("*.json")]
+@pytest.mark.parametrize("commit", OUTDATED)
+def test_the_old_run_files_load(releases, commit):
+    contents = [records.read(path) for path in (releases[commit] / RECORDS).glob("*.json")]
     assert len(contents) == 8
     assert all(find(content["name"]).unit == content["unit"] for content in contents)
 
 
-def test_the_old_weights_give_the_recorded_error(release):
-    run = records.read(release / RECORDS / "dbn-joint.json")["runs"][0]
-    weights = load_weights(release / RECORDS / "dbn-joint.safetensors", run["weights_sha256"])
+@pytest.mark.parametrize("commit", OUTDATED)
+def test_the_old_weights_give_the_recorded_error(releases, commit):
+    folder = releases[commit] / RECORDS
+    run = records.read(folder / "dbn-joint.json")["runs"][0]
+    weights = load_weights(folder / "dbn-joint.safetensors", run["weights_sha256"])
     x, t = mnist("test")
     guesses = dbn.free_energies(dbn.from_weights(weights), x).argmin(1).tolist()
     assert (t != guesses).sum() == run["details"]["errors"]
@@ -87,7 +101,7 @@ def test_the_old_weights_give_the_recorded_error(release):
 
 @pytest.fixture(scope="module")
 def copies(tmp_path_factory):
-    """A copy and a handout, made by the release's own code."""
+    """A copy and a handout, made by the first release's own code."""
     return first_copies(tmp_path_factory.mktemp("copies"))
 
 
@@ -156,7 +170,7 @@ def documented(body, prefix, exported=None):
 
 
 def api_page(folder):
-    """What the release's API page listed."""
+    """What the first release's API page listed."""
     for path in sorted(folder.glob("lecnotes/*/*.py")):
         package, body = path.parent.name, ast.parse(path.read_bytes()).body
         if package in ("data", "models") and not path.stem.startswith("_"):
@@ -167,6 +181,16 @@ def api_page(folder):
             yield from documented(body, f"lecnotes.{package}:", exported)
 
 
-def test_the_list_of_names_is_the_old_api_page(release):
+def test_the_list_of_names_is_the_old_api_page(releases):
     listed = (ROOT / "tests/release_names.txt").read_text("utf-8").splitlines()
-    assert listed == list(api_page(release))
+    assert listed == list(api_page(releases[FIRST]))
+
+
+def test_the_second_releases_names_are_there_and_take_their_arguments(releases, subtests):
+    command = [sys.executable, Path(__file__).with_name("api_names.py")]
+    environment = os.environ | {"PYTHONPATH": str(releases[SECOND])}
+    lines = subprocess.check_output(command, env=environment, text=True).splitlines()
+    assert len(lines) == 528
+    for line in lines:
+        with subtests.test(line):
+            check_name(line)
