@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ruff import find_ruff_bin
+
 from lecnotes import files, notebooks, solutions
 
 ROOT = Path(__file__).parents[1]
@@ -12,7 +14,7 @@ FORMAT = ["format", "--line-length=80"]  # what the page's column holds
 
 
 def ruff(path, content, *arguments):
-    command = [sys.executable, "-m", "ruff", *arguments, "--quiet", "--stdin-filename", path]
+    command = [find_ruff_bin(), *arguments, "--quiet", "--stdin-filename", path]
     config = ["--config", ROOT / "pyproject.toml"]
     return subprocess.run([*command, *config], input=content, capture_output=True, cwd=ROOT)
 

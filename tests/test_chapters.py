@@ -3,6 +3,7 @@
 import ast
 import re
 import tomllib
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -25,11 +26,15 @@ def code_of(page):
     return notebooks.code_cells(solutions.read_unfolded(ROOT / f"{page}.ipynb"))
 
 
+@cache
+def calls_in(code):
+    nodes = ast.walk(ast.parse(code))
+    return [(ast.unparse(node.func), node) for node in nodes if isinstance(node, ast.Call)]
+
+
 def calls(cells, *names):
-    nodes = [node for cell in cells for node in ast.walk(ast.parse(notebooks.source(cell)))]
-    return [
-        node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func) in names
-    ]
+    found = [call for cell in cells for call in calls_in(notebooks.source(cell))]
+    return [node for name, node in found if name in names]
 
 
 def shown(cell):

@@ -73,6 +73,7 @@ def words(node, without=()):
     return " " if node.type == "softbreak" else inner or node.content
 
 
+@cache
 def tags(page):
     return [tag for block in every(prose(page), "math_block") for tag in TAG.findall(block.content)]
 

@@ -22,7 +22,7 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
-          fetch-depth: 0 # the last release's notebooks come from the history
+          fetch-depth: 0 # the releases' notebooks come from the history
       - uses: actions/setup-python@v7
         with:
           python-version: "3.13"
