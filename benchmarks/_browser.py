@@ -26,7 +26,8 @@ KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kerne
 def serve(folder: Path) -> Iterator[str]:
     """The address of ``folder``, served over HTTP."""
     with serving.server(folder) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        poll = {"poll_interval": 0.05}  # a shutdown waits for this
+        threading.Thread(target=server.serve_forever, kwargs=poll, daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}/"
         finally:

@@ -9,10 +9,10 @@ from playwright.sync_api import Browser, sync_playwright
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
-    """The system's Chromium or Chrome, or else Playwright's own."""
+def chromium(*preferred: str) -> Iterator[Browser]:
+    """One of the ``preferred`` programs, the system's Chromium or Chrome, or Playwright's own."""
     with sync_playwright() as playwright:
-        names = ("chromium", "google-chrome", playwright.chromium.executable_path)
+        names = (*preferred, "chromium", "google-chrome", playwright.chromium.executable_path)
         path = next(filter(None, map(shutil.which, names)), None)
         if path is None:
             raise OSError(

@@ -2,15 +2,19 @@ import re
 from contextlib import ExitStack
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks._browser import chromium, serve
 
 OUTSIDE = re.compile(r"^https?://(?!127\.0\.0\.1:)")
 
+expect.set_options(timeout=90_000)
+
 
 @pytest.fixture(scope="session")
 def browser():
-    with chromium() as launched:
+    """The headless shell is Chromium without its windows, which take half a second a page."""
+    with chromium("chromium-headless-shell") as launched:
         yield launched
 
 

@@ -30,7 +30,7 @@ from lecnotes.figures import (
 from lecnotes.figures.grid import Grid
 from lecnotes.figures.link import Link
 from lecnotes.figures.style import DARK
-from tests.browser.test_pages import serious_faults
+from tests.browser.accessibility import serious_faults
 
 HEAD = '<!doctype html><html lang="en"><meta charset="utf-8"><title>A course</title>'
 HEAD += '<link rel="icon" href="data:,">'

@@ -1,15 +1,14 @@
 """Every page of the built site, opened from disk with no network."""
 
-import json
-
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from benchmarks._browser import ROOT, SITE
 from benchmarks._sliders import drawn_figures, is_precomputed, move, position_of, sizes_of
+from tests.browser.accessibility import serious_faults
 from tests.browser.code_checks import check_code
 from tests.browser.formulas import formula_faults
 from tests.browser.old_links import broken_links
+from tests.browser.outputs import notes_of
 from tests.browser.phone import phone_faults
 from tests.browser.redrawing import check_same_as_a_fresh_draw
 
@@ -40,12 +39,7 @@ RAW_MATHS = """() => {
 
 def python_samples(page_name):
     """What each figure's function returned at a few positions, kept when the chapter ran."""
-    files = (SITE.parent / "outputs" / page_name).glob("*.json")
-    outputs = [
-        output for file in files for cell in json.loads(file.read_bytes()) for output in cell
-    ]
-    notes = [output.get("metadata", {}).get("lecnotes", {}) for output in outputs]
-    return [note["samples"] for note in notes if "samples" in note]
+    return [note["samples"] for note in notes_of(page_name) if "samples" in note]
 
 
 def check_against_python(figure, sample):
@@ -70,18 +64,6 @@ def check_every_control_matters(figure):
         farthest = 0 if start[k] > size / 2 - 0.5 else size - 1
         move(figure, [*start[:k], farthest, *start[k + 1 :]])
         assert figure.evaluate(PICTURE) != picture, (figure.get_attribute("id"), k)
-
-
-def serious_faults(page):
-    # What lies inside a formula or a plot is one picture to a screen reader, and slow to audit.
-    context = {"exclude": [[".katex"], [".ln-plot"]]}
-    options = {"preload": False, "resultTypes": ["violations"]}
-    found = Axe().run(page, context, options).response["violations"]
-    return [
-        (fault["id"], [node["html"][:150] for node in fault["nodes"][:3]])
-        for fault in found
-        if fault["impact"] in ("serious", "critical")
-    ]
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -114,3 +96,13 @@ def test_page(visit, name):
     check_code(page)
     page.locator(".ln-menu > summary").press("Enter")
     page.locator(".ln-book").get_by_role("link", name="Glossary").click(trial=True)
+
+
+def test_the_audit_finds_one_faint_text_among_its_like(visit):
+    page = visit("about:blank")
+    styles = ["", "", "color: #ccc", "background: #222", "opacity: 0.2", ""]
+    texts = "".join(f'<div style="{style}"><p>Text {k}</p></div>' for k, style in enumerate(styles))
+    page.set_content(f'<!doctype html><html lang="en"><title>A page</title>{texts}<img src="">')
+    faults = dict(serious_faults(page))
+    assert faults.keys() == {"color-contrast", "image-alt"}
+    assert faults["color-contrast"] == [f"<p>Text {k}</p>" for k in (2, 3, 4)]

@@ -57,8 +57,6 @@ CHAPTER, MAP = "book/part/sums.html", "book/reference/map.html"
 ID = "book/part/sums#double"
 PYTHON = re.compile(r"pyodide|\.zip|capsules|worker\.js")
 
-expect.set_options(timeout=90_000)
-
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):

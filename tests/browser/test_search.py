@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks._browser import SITE
+from tests.browser.accessibility import serious_faults
 from tests.browser.formulas import SETTLED
-from tests.browser.test_pages import serious_faults
 
 SEARCH, RESULTS = (SITE / "search.html").as_uri(), ".ln-results li > a:not(.ln-more)"
 FIND = "async query => (await lecnotesFinder)(query, 5000).results"
