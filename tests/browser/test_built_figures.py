@@ -6,6 +6,8 @@ import pytest
 
 from benchmarks._browser import ROOT, SITE
 from tests.browser.old_links import RELEASED, WITHDRAWN
+from tests.browser.outputs import untranslated
+from tests.chinese import unexcused
 
 NOTEBOOKS = sorted(
     path.relative_to(ROOT).with_suffix("").as_posix()
@@ -21,6 +23,11 @@ def test_data_stay_on_the_axes_unless_marked_as_cut(name):
     notes = [output.get("metadata", {}).get("lecnotes", {}) for output in outputs]
     faults = [fault for note in notes if "samples" in note for fault in note["off_the_axes"]]
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_an_output_stays_in_english_only_while_it_awaits_a_translator(name):
+    assert unexcused(name, untranslated(name)) == []
 
 
 def test_every_page_that_had_a_figure_is_still_there():

@@ -11,15 +11,19 @@ from benchmarks._browser import SITE
 from benchmarks._sliders import drawn_figures
 from lecnotes import language, output
 from lecnotes.figures import Choice, display, explore, figure, line
+from lecnotes.reference.words import Words
 from lecnotes.sources import PACKAGE
 from lecnotes.translating import script_words
+from tests.browser import labels
+from tests.browser.accessibility import serious_faults
 from tests.browser.code_checks import check_code
 from tests.browser.formulas import SETTLED, formula_faults
-from tests.browser.labels import HAN, clipped_labels, english_left
+from tests.browser.labels import HAN, clipped_labels, english_left, is_translated
 from tests.browser.old_links import broken_links
 from tests.browser.phone import phone_faults, resize
-from tests.browser.test_pages import PAGES, RAW_MATHS, serious_faults
+from tests.browser.test_pages import PAGES, RAW_MATHS
 from tests.browser.test_search import FIND, RESULTS
+from tests.chinese import zh
 
 CHINESE = SITE / "zh"
 NAME = "book/combining/averaging"
@@ -80,6 +84,17 @@ def test_a_page_is_in_chinese_and_fits_a_phone(visit, name):
     check_code(page)
 
 
+def test_only_english_that_awaits_a_translator_is_excused(visit, monkeypatch):
+    monkeypatch.setattr(labels, "waiting", lambda: {"Feed %1 wombats. They dig `burrows` daily."})
+    page = visit("about:blank")
+    page.set_content(
+        "<button>Feed 3 wombats. They dig daily.</button><button>Feed wombats</button>"
+        '<p class="ln-untranslated" lang="en">They dig daily.</p>'
+        '<p class="ln-untranslated" lang="en">Quokkas dig daily.</p>'
+    )
+    assert english_left(page, "no page") == ["Feed wombats", "Quokkas dig daily."]
+
+
 @pytest.mark.parametrize("site", [SITE, CHINESE], ids=["en", "zh"])
 def test_the_switch_fits_the_smallest_header(visit, site):
     page = visit((site / CHAPTER).as_uri(), width=320)
@@ -124,7 +139,7 @@ def test_the_switch_keeps_figures_and_answers_from_disk(visit):
 
     switch(page)
     assert page.evaluate(POSITIONS) == moved
-    expect(prediction.locator(".ln-verdict")).to_contain_text("不太对。")
+    expect(prediction.locator(".ln-verdict")).to_contain_text(zh("scripts", "Not quite. %1", ""))
     expect(page.locator("#exercise-best_weights textarea")).to_have_value(WRONG)
     page.locator("#exercise-best_weights textarea").fill(RIGHT)
     root = SITE.as_uri().removeprefix("file://")
@@ -143,7 +158,7 @@ def test_the_switch_keeps_the_slide(visit):
     page.keyboard.press("PageDown")
     switch(page)
     expect(page.locator("section.present .ln-why").first).to_be_visible()
-    expect(page.locator("section.present .ln-why").first).to_contain_text(HAN)
+    assert is_translated(page.locator("section.present .ln-why").first, NAME)
     shown = page.locator("section.present #figure-average-of-fits")
     page.evaluate("location.hash = 'figure-average-of-fits'")
     expect(shown).to_have_attribute("data-position", re.compile(r"\d"), timeout=60_000)
@@ -162,17 +177,19 @@ def test_a_reader_works_in_chinese_and_takes_the_work_along(visit, served):
 
     def check(source, mark):
         exercise.locator(".pce-textarea").fill(source)
-        exercise.get_by_role("button", name="检查").click()
+        exercise.get_by_role("button", name=zh("scripts", "Check")).click()
         expect(verdict).to_have_attribute("data-verdict", mark, timeout=90_000)
-        expect(verdict.locator("div").first).to_contain_text(HAN, timeout=90_000)
+        assert is_translated(verdict.locator("div").first, NAME)
 
     check(WRONG, "failed")
-    expect(verdict.locator("div").last).to_contain_text(HAN)
+    assert is_translated(verdict.locator("div").last, NAME)
     check("def best_weights(variances):\n    pass\n    return y", "failed")
     expect(exercise.locator(".ln-blamed")).to_have_text("return y")
     check(RIGHT, "passed")
-    exercise.get_by_role("button", name="提示").click()
-    expect(exercise.locator(".ln-hints")).to_contain_text(re.compile(f"提示 1.*：.*{HAN.pattern}"))
+    exercise.get_by_role("button", name=zh("scripts", "Hint")).click()
+    hints = re.escape(zh("scripts", "Hint %1 of %2: %3", 1, "N", "")).replace("N", r"\d")
+    expect(exercise.locator(".ln-hints")).to_contain_text(re.compile(rf"{hints}\S"))
+    assert is_translated(exercise.locator(".ln-hints"), NAME)
 
     page.locator(POINTS).first.scroll_into_view_if_needed()
     knob, note = (page.locator(f"{POINTS} {part}").first for part in (".ln-knob", ".ln-note"))
@@ -180,18 +197,20 @@ def test_a_reader_works_in_chinese_and_takes_the_work_along(visit, served):
     before = note.text_content()
     drag(page, knob)
     expect(note).not_to_have_text(before, timeout=90_000)
-    expect(note).to_contain_text(HAN)
+    assert is_translated(note, NAME)
     assert not english_left(page, NAME)
 
-    notebook = json.loads(saved(page, exercise.get_by_text("随笔记本下载")).read_bytes())
+    button = exercise.get_by_text(zh("scripts", "Download in the notebook"))
+    notebook = json.loads(saved(page, button).read_bytes())
     cells = ["".join(cell["source"]) for cell in notebook["cells"]]
     assert any(text.startswith(RIGHT) for text in cells)
-    assert any("## 小结" in text for text in cells)
+    assert any(f"## {Words('zh').heading(NAME, 'Summary')}" in text for text in cells)
 
     page.goto(f"{address}zh/{MAP}")
     expect(page.locator(".ln-map a:has(.ln-solved)")).to_have_attribute("href", re.compile("/aver"))
-    work = saved(page, page.get_by_role("button", name="导出我的作答"))
-    for folder, report in (("", "on 1 question."), ("zh/", "已导入 1 道题")):
+    work = saved(page, page.get_by_role("button", name=zh("scripts", "Export my work")))
+    imported = "Imported your work on 1 question."
+    for folder, report in (("", imported), ("zh/", zh("scripts", imported))):
         other = visit(f"{address}{folder}{MAP}")
         other.locator("#my-work input").set_input_files(work)
         expect(other.locator("#my-work .ln-verdict")).to_contain_text(report)
@@ -212,11 +231,11 @@ def test_each_figure_of_a_notebook_has_its_own_language(visit, monkeypatch, tmp_
     (tmp_path / "page.html").write_text(f'<meta charset="utf-8">{"".join(shown)}', "utf-8")
     page = visit((tmp_path / "page.html").as_uri())
     list(drawn_figures(page))
-    page.get_by_role("radio", name="真实曲线").click()
+    page.get_by_role("radio", name=zh(NAME, "true curve")).first.click()
     page.wait_for_url("**/*?draw.kind=true+curve#*")
-    page.get_by_role("button", name="全屏").click()
-    page.get_by_role("button", name="关闭").click()
-    page.get_by_role("button", name="Full screen").click()
+    page.get_by_role("button", name=zh("scripts", "Full screen")).first.click()
+    page.get_by_role("button", name=zh("scripts", "Close")).click()
+    page.get_by_role("button", name="Full screen").last.click()
     expect(page.get_by_role("button", name="Close")).to_be_visible()
 
 
@@ -228,7 +247,8 @@ def test_a_saved_picture_breaks_chinese_lines_properly(visit):
     page.evaluate(
         "(words) => { [...lecnotes.players.values()][0].controls[0].words = () => words; }", words
     )
-    sheet = ElementTree.parse(saved(page, page.get_by_role("button", name="保存 SVG"))).getroot()
+    button = page.get_by_role("button", name=zh("scripts", "Save %1", "SVG"))
+    sheet = ElementTree.parse(saved(page, button)).getroot()
     lines = [text.text for text in sheet.findall("{*}g/{*}text")]
     assert len(lines) > 4 and "".join(lines).startswith(words)
     assert not [line for line in lines if line[0] in "，）”。、" or line[-1] in "（“"]
@@ -248,11 +268,13 @@ def test_a_search_shows_the_words_and_lands_on_them(visit, query, marked):
     page = visit(f"{(CHINESE / 'search.html').as_uri()}?q={query}", width=375)
     result = page.locator(RESULTS).first
     result.wait_for()
-    expect(page.locator(".ln-search-page [role=status]")).to_contain_text("条结果")
+    expect(page.locator(".ln-search-page [role=status]")).to_contain_text(
+        zh("scripts", "%1 results", "").strip()
+    )
     assert not english_left(page, "site")
     marks = page.locator(f"{RESULTS} mark").all_text_contents()
     assert marks and all(re.fullmatch(f"({marked})+", mark.lower()) for mark in marks)
-    expect(result.locator("span")).to_contain_text(HAN)
+    assert is_translated(result.locator("span"), "site")
     page.locator(f"{RESULTS}:has(b mark)").or_(page.locator(RESULTS).nth(1)).first.click()
     expect(page.locator(".ln-found mark").first).to_be_in_viewport(timeout=60_000)
     assert page.url.startswith(f"{CHINESE.as_uri()}/")
@@ -278,7 +300,9 @@ def test_enter_in_an_input_method_only_ends_the_word(visit):
         "Input.imeSetComposition", {"text": "fangcha", "selectionStart": 7, "selectionEnd": 7}
     )
     page.wait_for_function("window.lecnotesFinder?.then(() => true)")
-    expect(page.locator(".ln-results")).not_to_contain_text("没有找到")
+    expect(page.locator(".ln-results")).not_to_contain_text(
+        zh("scripts", "Nothing was found for “%1”.", "fangcha")
+    )
     keys.send("Input.insertText", {"text": "方差"})
     # As Safari sends it, after the composition has ended.
     enter = {"type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 229}

@@ -17,6 +17,7 @@ from lecnotes.pdf import printing
 from lecnotes.pdf.chapters import Chapter
 from lecnotes.pdf.paper import PAPERS
 from tests.browser.test_building import save
+from tests.chinese import zh
 
 TITLE = 'Nets & "weights" <b>'
 SITE = "https://example.org/course/"
@@ -260,7 +261,7 @@ def test_a_handout_has_no_answer_and_speaks_the_sites_language(handout):
     for words in ("quokka", "wombat", "Numbats", "Balloons", "Gravity", "Solution", "✓"):
         assert not handout.pages_with(words)
     assert handout.pages_with("(a) Down (b) Up")
-    assert next(handout.bookmarks()) == (0, "目录", 2)
+    assert next(handout.bookmarks()) == (0, zh("site", "Contents"), 2)
 
 
 def refusal(capsys, *arguments):

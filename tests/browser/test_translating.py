@@ -15,6 +15,7 @@ from pypdf import PdfReader
 from benchmarks._browser import ROOT
 from tests.browser.editions import differences
 from tests.browser.test_building import edit, save
+from tests.chinese import zh
 
 CHAPTER, OWN, GLOSSARY = "book/part/one", "book/part/own", "book/reference/glossary"
 TOC = f"""format: jb-book
@@ -154,13 +155,16 @@ def test_what_is_known_by_its_english_works_in_chinese(root):
     assert texts(page, "#warm-up > h3") == ["1. 热身"]
     assert texts(page, "#term-ensemble") == texts(page, "a.ln-term") == ["集成"]
     assert texts(page, "a[href='#equation-1']") == ["式 (1)"]
-    assert texts(page, ".ln-set-up > summary") == ["导入与设置：size"]
+    assert texts(page, ".ln-set-up > summary") == [
+        zh("site", "%1: %2", zh("site", "Imports and settings"), "size")
+    ]
     assert texts(page, ".ln-set-up > p") == ["动手改一改。改改 size。"]
     assert page.select_one(".ln-predict [data-right]")["data-feedback"] == "对。"
     assert "均值" in texts(page, "#equation-1 mtext")
     assert "它很小。" in texts(page, ".ln-claim")[0]
-    assert "语言模型" in page.footer.get_text()
-    assert "第一部分" in texts(page, ".ln-part")[0]
+    notice = zh("site", "This page was translated from the English by a language model.")
+    assert notice in page.footer.get_text()
+    assert zh("site", "I. Foundations") in texts(page, ".ln-part")[0]
     assert texts(read(root, "zh/book/reference/mistakes"), "article li em") == ["“它很大。”"]
     kinds = [
         slide["data-kind"] for slide in read(root, f"zh/slides/{CHAPTER}").select("[data-kind]")
@@ -205,7 +209,7 @@ def test_the_languages_share_one_python_and_one_wheel(root):
 def test_each_language_is_printed(root):
     shutil.rmtree(root / "_build/html/fr")  # only the book's own package knows French
     subprocess.run([sys.executable, "-m", "lecnotes", "pdf", root], check=True)
-    for folder, title in (("", "Contents"), ("zh", "目录")):
+    for folder, title in (("", "Contents"), ("zh", zh("site", "Contents"))):
         assert PdfReader(root / "_build/html" / folder / "book.pdf").outline[0].title == title
     assert built(root, "all") == []
     assert read(root, f"zh/{CHAPTER}").select("footer a[href='../../book.pdf']")

@@ -19,10 +19,13 @@ from lecnotes.site import english_sources
 from lecnotes.site.standalone import standalone
 from lecnotes.teaching import say
 from lecnotes.translating.pages import translated_page
+from tests.chinese import unexcused, zh
 
 PAGE = "book/foundations/regression"
 CHAPTER = f"{PAGE}.ipynb"
 MISTAKES = "book/reference/mistakes.md"
+TITLE = Words("zh").heading(PAGE, "Regression")
+FOLDS = [zh("package", f"Show the {what}") for what in ("solution", "solution's code")]
 
 
 @pytest.fixture(scope="module")
@@ -63,16 +66,17 @@ def test_a_chinese_copy_has_the_same_code_after_one_folded_cell(copy, edition):
     notebook = notebooks.read(copy.folder / CHAPTER)
     set_up, *rest = code(notebook)
     assert rest == code(notebooks.read(edition / CHAPTER))
-    assert set_up.startswith("# @title 以中文") and set_up.endswith(f'speak("zh", "{PAGE}")')
+    title = zh("package", "Show the outputs in this notebook's language (run this first)")
+    assert set_up.startswith(f"# @title {title}") and set_up.endswith(f'speak("zh", "{PAGE}")')
     assert notebook["cells"][1]["metadata"] == {
         "cellView": "form",
         "jupyter": {"source_hidden": True},
     }
-    assert notebook["cells"][0]["source"].startswith("# 回归")
+    assert notebook["cells"][0]["source"].startswith(f"# {TITLE}")
     folded = "".join(cell["source"] for cell in notebook["cells"] if solutions.is_solution(cell))
     assert "<details" not in Chapter(PAGE, notebook).prose
-    assert set(re.findall("<summary>(.*)</summary>", folded)) == {"显示解答", "显示解答的代码"}
-    assert "## 回归" in (copy.folder / MISTAKES).read_text("utf-8")
+    assert set(re.findall("<summary>(.*)</summary>", folded)) == set(FOLDS)
+    assert f"## {TITLE}" in (copy.folder / MISTAKES).read_text("utf-8")
     assert "<sup>EN</sup> We meet on Mondays." in (copy.folder / "own.md").read_text("utf-8")
 
 
@@ -99,8 +103,8 @@ def test_the_language_is_remembered_and_can_be_switched_back(copy):
     assert "language stays zh" in copy()
     assert files_in(copy.folder) == chinese != english
     copy("--no-solutions")
-    handout = (copy.folder / CHAPTER).read_text("utf-8")
-    assert "# 回归" in handout and "<details" not in handout
+    assert notebooks.read(copy.folder / CHAPTER)["cells"][0]["source"].startswith(f"# {TITLE}")
+    assert "<details" not in (copy.folder / CHAPTER).read_text("utf-8")
     copy("--language", "en", "--solutions")
     assert files_in(copy.folder) == english
 
@@ -176,8 +180,9 @@ def test_a_download_installs_and_speaks_in_one_cell(edition):
     assert untitled[1][1:] == untitled[0][1:]
     assert untitled[1][0].startswith(untitled[0][0])
     assert untitled[1][0].endswith(f'speak("zh", "{PAGE}")')
-    assert not any(title.isascii() for title in re.findall("@title (.*)", "\n".join(code(chinese))))
-    assert "<summary>显示解答</summary>" in notebooks.dumps(chinese).decode()
+    titles = re.findall("@title (.*)", "\n".join(code(chinese)))
+    assert unexcused("site", filter(str.isascii, titles)) == []
+    assert f"<summary>{FOLDS[0]}</summary>" in notebooks.dumps(chinese).decode()
 
 
 @pytest.mark.parametrize(
