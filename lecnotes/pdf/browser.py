@@ -19,4 +19,5 @@ def chromium(*preferred: str) -> Iterator[Browser]:
                 "Chromium is needed. Install it with `apt-get install chromium`, "
                 f"or with `{sys.executable} -m playwright install chromium`."
             )
-        yield playwright.chromium.launch(executable_path=path)
+        # Or the headless shell would set text wider than Chromium does.
+        yield playwright.chromium.launch(executable_path=path, args=["--font-render-hinting=none"])
