@@ -5,11 +5,11 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from lecnotes.models.columns import first_layer, remember_columns
+from lecnotes.models.columns import columns_of, first_layer, remember_columns
 from lecnotes.models.mdn import NumpyMDN, outline, spread_components, three_heads
 from lecnotes.models.mixture import Mixture
 from lecnotes.models.network import linear_layers, mlp, numpy_copy
-from lecnotes.models.scaling import set_units
+from lecnotes.models.scaling import output_units, set_units
 
 
 class MDN(nn.Module):
@@ -55,7 +55,6 @@ class MDN(nn.Module):
 
     def to_numpy(self, member: int = 0) -> NumpyMDN:
         """A copy that needs no torch: of this net, or of one ``member`` of a batch."""
-        inner: Any = numpy_copy(self.net, member)
-        units = inner.x_units, self.get_submodule("output_units").units.of_member(member)  # type: ignore[union-attr]
-        names = inner.columns, inner.target_columns
-        return NumpyMDN(inner.net, self.components, self.floor, *units, *names)
+        inner, t_units = numpy_copy(self.net, member), output_units(self)
+        units: Any = inner.x_units, t_units and t_units.of_member(member)
+        return NumpyMDN(inner.net, self.components, self.floor, *units, *columns_of(self))

@@ -75,7 +75,7 @@ class Standardised(nn.Module):
         keep_columns(self)
         self.register_load_state_dict_pre_hook(adopt_units)
         remember_columns(self, x, t)
-        rules = robust_units_of, partial(target_units_of, robust=True)
+        rules: list[Any] = [robust_units_of, partial(target_units_of, robust=True)]
         for side, rule, name, values in zip(_SIDES, rules, "xt", (x, t), strict=True):
             if values is not None:
                 rows = as_rows(values, name, kind_of(values))
@@ -107,7 +107,7 @@ def await_units(net: Any, entrances: dict[nn.Module, int | None], outputs: int |
 def _checksum(net: nn.Module) -> int:
     total = zlib.crc32(repr([type(m) for m in net.modules() if type(m) is not Conversion]).encode())
     for p in net.parameters():
-        total = zlib.crc32(p.detach().cpu().float().contiguous().numpy(), total)
+        total = zlib.crc32(p.detach().cpu().float().numpy().tobytes(), total)
     return total
 
 
