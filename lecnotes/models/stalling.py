@@ -30,6 +30,8 @@ def want_of_units(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> str:
     real, units = compares_with_targets(loss) and t.is_floating_point(), output_units(net)
     met = {"inputs": (x, input_units(net))} | ({"targets": (t, units)} if real else {})
     far = " and ".join(name for name, pair in met.items() if _is_far(*pair, case_axis(net, x)))
+    if far == "targets" and input_units(net) and not units:
+        return "The targets are far from unit scale, and only the inputs have units. Rescale them."
     if far and (units or input_units(net)):
         return f"The {far} are far from the units that the net has for good. Build a new net."
     line = "net = Standardised(net, x, t)" if "targets" in far else "net = Standardised(net, x)"

@@ -128,7 +128,7 @@ def train(
         extra = penalty and (lambda x: objective.factor * penalty(x))
         stepper: Any = (optimizer or LeanAdam)(net.parameters(), lr=lr)
         rates = [group["lr"] for group in stepper.param_groups]
-        if standardise:
+        if watched := standardise and standardise != "inputs":
             stack.enter_context(naming_the_cure(net, loss, x, t))
         history = []
         for epoch in progress(range(epochs)):
@@ -153,7 +153,7 @@ def train(
                 )
             if after_epoch:
                 after_epoch(epoch + 1)
-        if standardise and lr * epochs * len(minibatches) >= _THOROUGH:
+        if watched and lr * epochs * len(minibatches) >= _THOROUGH:
             check_learning(net, loss, x, t, whole=not batch_size)
     return history
 
