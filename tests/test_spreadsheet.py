@@ -43,7 +43,8 @@ def test_what_is_stated_settles_a_doubt():
     assert column(["01/02/1970"], "%d/%m/%Y") == [31]
     assert column(["01/02/1970"], "%m/%d/%Y") == [1]
     assert column(["007", "7"], "category") == ["007", "7"]
-    assert np.isnan(column(["-999", "1"], gaps=[-999])[0])
+    marked = column(["-999", "−999.00", "-999.5"], gaps=[-999])
+    assert np.isnan(marked).tolist() == [True, True, False]
 
 
 def test_iso_dates_count_days():

@@ -68,8 +68,8 @@ def read_sheet(
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
     kinds = {**inputs, target: "number"}
     cells = _cells(file, kinds, separator, encoding, header)
-    marks = [*GAPS, *(str(gap).lower() for gap in ([gaps] if isinstance(gaps, str) else gaps))]
-    cells = cells.mask(cells.map(str.lower).isin(marks)).dropna(how="all")
+    marks = [*GAPS, *map(str, [gaps] if isinstance(gaps, str) else gaps)]
+    cells = cells.mask(cells.map(_as_mark).isin(list(map(_as_mark, marks)))).dropna(how="all")
 
     skipped = cells.index.isin(list(skip or ()))
     unknown = cells[target].isna() & ~skipped
@@ -106,6 +106,11 @@ def read_sheet(
         _refuse_totals(t.index[-1:][adds_up[-1:]])
     left_out = [(why, _listed(which)) for why, which in reasons.items() if len(which)]
     return Sheet(rows, readings, left_out)
+
+
+def _as_mark(cell: str) -> str:
+    """A format may write the mark -999 as −999.00."""
+    return re.sub(r"(?<=\d)[.,]00?$", "", cell.lower().replace("−", "-"))
 
 
 def _cells(

@@ -1,7 +1,7 @@
 """Which columns a torch net takes and gives: how many, and their names if its data had any.
 
 The package's nets save the names with their weights. Nothing is attached to any other module, so
-its names are known only until it is saved, unless ``scaling.Standardised`` holds them.
+a saved or copied one has no names, unless ``scaling.Standardised`` holds them.
 """
 
 import copy

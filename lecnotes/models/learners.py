@@ -39,8 +39,6 @@ from lecnotes.models.wake_sleep import up_down
 class Stepper:
     """What the learners share. ``steps`` counts those taken. No ``batch_size`` means all cases."""
 
-    parameters: list[Array]
-
     def __init__(self, lr: float, lam: float, batch_size: int | None, seed: int) -> None:
         self.lr, self.lam, self.batch_size, self.steps = lr, lam, batch_size, 0
         self._seeds = np.random.default_rng(seed)
@@ -57,6 +55,11 @@ class Stepper:
         self.steps += 1
         finite([error, *(end for p in self.parameters for end in extremes(p))])
         return error
+
+    @property
+    def parameters(self) -> list[Array]:
+        """The model's own arrays."""
+        raise NotImplementedError
 
     def run(self, steps: int) -> list[float]:
         """Take so many steps, and return their errors."""
@@ -123,13 +126,19 @@ class Learner(Stepper):
             raise ValueError(f"model must be a NumpyMLP, NumpyMDN or NumpyExperts, not a {kind}.")
         self.model, self.keep, self.keep_inputs = model, keep, keep_inputs
         super().__init__(lr, lam, batch_size, seed)
-        self.parameters = [p for net in model.nets for p in net.W + net.b]
         self._averages = [(zeros(p.shape, p), zeros(p.shape, p)) for p in self.parameters]
         self.use(x, t)
 
+    @property
+    def parameters(self) -> list[Array]:
+        return [p for net in self.model.nets for p in net.W + net.b]
+
     def use(self, x: Any, t: Any) -> None:
-        """Go on with these data. The model keeps its units."""
-        self._x, self._t = self.model.cases(x, t)
+        """Go on with these data. The model keeps its units, and any names that it has."""
+        model = self.model
+        self._x, self._t = model.cases(x, t)
+        model.columns = model.columns or column_names(x)
+        model.target_columns = model.target_columns or column_names(t)
         self._count(self._x.shape[-2])
 
     def gradient(self, rows: Any = slice(None)) -> tuple[float, list[Array]]:
@@ -166,10 +175,13 @@ class _Sampling(Stepper):
     """Steps with ``momentum`` along a gradient that ``k`` Gibbs steps estimate."""
 
     def __init__(self, model: RBM | DBN, k: int, momentum: float, *shared: Any) -> None:
-        self.k, self.momentum = k, momentum
+        self._model, self.k, self.momentum = model, k, momentum
         super().__init__(*shared)
-        self.parameters = model.parameters()
         self._velocities = [zeros(p.shape, p) for p in self.parameters]
+
+    @property
+    def parameters(self) -> list[Array]:
+        return self._model.parameters()
 
     def _check(self) -> None:
         super()._check()

@@ -98,7 +98,7 @@ def spread_components(bias: Array, K: int, t: np.ndarray) -> None:
         bias[..., -(bias.shape[-1] // K - 1 - L) :] = math.log(reach)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class NumpyMDN(NumpyModel):
     """An ``MDN`` that needs no torch. Call it on inputs to get their ``Mixture``."""
 

@@ -31,14 +31,14 @@ OBJECTIVES: dict[str, tuple[Callable[..., Array], Callable[..., Opinions]]] = {
 """Each objective, and its derivatives."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class NumpyExperts(NumpyModel):
     """The experts' ``net`` and the ``gate``. Call it on inputs to get their ``Opinions``."""
 
     net: NumpyNet
     gate: NumpyNet
     objective: str
-    sigma: float
+    width: float
     x_units: Units
     t_units: Units | None
     columns: Columns = None
@@ -52,7 +52,7 @@ class NumpyExperts(NumpyModel):
         experts: int,
         objective: str = "mixture",
         *,
-        sigma: float = 1.0,
+        width: float = 1.0,
         gate_inputs: int | None = None,
         classify: bool = False,
         members: int | None = None,
@@ -60,7 +60,7 @@ class NumpyExperts(NumpyModel):
     ) -> "NumpyExperts":
         """An untrained mixture with the units and names of the data. See ``MixtureOfExperts``.
 
-        ``objective`` is one of ``OBJECTIVES``. The mixture's width ``sigma`` is a share of each
+        ``objective`` is one of ``OBJECTIVES``. The mixture's σ is ``width``, as a share of each
         target's spread. With ``classify``, ``t`` holds class numbers.
         """
         if objective not in OBJECTIVES:
@@ -68,11 +68,11 @@ class NumpyExperts(NumpyModel):
         x_units, t_units, rows = units_for(x, t, members, real=not classify)
         D, L = x_units.scale.shape[-1], count_classes(rows) if classify else rows.shape[-1]
         at_least(1, experts=experts, gate_inputs=D if gate_inputs is None else gate_inputs)
-        positive(sigma=sigma)
+        positive(width=width)
         net = NumpyNet.random([D, experts * L], members=members, seed=2 * seed)
         seen = min(gate_inputs or D, D)
         gate = NumpyNet.random([seen, experts], members=members, seed=2 * seed + 1)
-        return cls(net, gate, objective, sigma, x_units, t_units, column_names(x), column_names(t))
+        return cls(net, gate, objective, width, x_units, t_units, column_names(x), column_names(t))
 
     @property
     def nets(self) -> list[NumpyNet]:
@@ -94,13 +94,13 @@ class NumpyExperts(NumpyModel):
 
     def signals(self, outputs: list[Array], t: Array) -> tuple[float, list[Array]]:
         opinions, (error, signals) = self._read(*outputs), OBJECTIVES[self.objective]
-        width = [self.sigma] * (self.objective == "mixture")
-        by_a, by_y = signals(opinions, t, *width)
+        sigma = [self.width] * (self.objective == "mixture")
+        by_a, by_y = signals(opinions, t, *sigma)
         if not self.t_units:  # back through each expert's softmax
             by_y = opinions.y * (by_y - (opinions.y * by_y).sum(-1, keepdims=True))
-        if self.t_units and not width:
+        if self.t_units and not sigma:
             opinions, t = self._in_units(opinions), self.t_units.restore(t)
-        own = float(error(opinions, t, *width)) + (self.log_scale() if width else 0)
+        own = float(error(opinions, t, *sigma)) + (self.log_scale() if sigma else 0)
         return own, [by_y.reshape(outputs[0].shape), by_a]
 
     def _read(self, y: Array, a: Array) -> Opinions:

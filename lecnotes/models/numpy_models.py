@@ -76,7 +76,7 @@ def count_classes(t: np.ndarray) -> int:
     return max(2, int(as_labels(t, "t", like=NUMPY).max()) + 1)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class NumpyMLP(NumpyModel):
     """A dense net, or a batch of them. Call it on inputs to get its outputs y (N, L) or (M, N, L).
 

@@ -1,8 +1,12 @@
 """What ``train`` minimises for a loss. It goes by which loss it is given, and never tries one out.
 
 The book's errors and torch's squared and absolute ones compare standardised values, so each target
-counts equally, and a penalty has the same effect in any units. Every other loss, such as a function
-of your own, gets outputs and targets in your units, and is added to the penalty as it stands.
+counts equally. ``mixture_error`` does so until it is given a ``sigma``, which is in your units.
+
+Any other loss may hold numbers of yours, so it gets outputs and targets in your units. It is then
+weighed against the penalty as a squared error is: divided by the targets' variance. So a penalty
+has one meaning at every scale. If your loss is not in squared units, multiply it until it is: an
+absolute error by the targets' spread. Likelihoods, and any loss of an MDN, need no weighing.
 """
 
 import math
@@ -16,8 +20,8 @@ from torch import Tensor, nn
 
 from lecnotes.models import experts, mdn
 from lecnotes.models.losses import cross_entropy, squared_error
-from lecnotes.models.scaling import in_units
-from lecnotes.models.units import Units
+from lecnotes.models.network import members_of
+from lecnotes.models.scaling import in_units, output_units
 
 Loss = Callable[[Any, Tensor], Tensor]
 
@@ -29,7 +33,8 @@ _SQUARED = (
     nn.MSELoss,
 )
 _ABSOLUTE = (F.l1_loss, nn.L1Loss)
-_HUBER = (F.huber_loss, nn.HuberLoss, F.smooth_l1_loss, nn.SmoothL1Loss)
+_HUBER = (F.huber_loss, nn.HuberLoss)
+_SMOOTH = (F.smooth_l1_loss, nn.SmoothL1Loss)
 _LIKELIHOODS = (experts.mixture_error, mdn.negative_log_likelihood)
 _TORCHS_FOR_CLASSES = (F.cross_entropy, nn.CrossEntropyLoss, F.nll_loss, nn.NLLLoss)
 
@@ -51,7 +56,7 @@ def is_own(loss: Loss) -> bool:
 
 def compares_with_targets(loss: Loss) -> bool:
     """Whether outputs estimate the targets, and are not logits. A reader's loss is taken to."""
-    return is_own(loss) or _kind(loss) in _SQUARED + _ABSOLUTE + _HUBER + _LIKELIHOODS
+    return is_own(loss) or _kind(loss) in _SQUARED + _ABSOLUTE + _HUBER + _SMOOTH + _LIKELIHOODS
 
 
 def takes_labels(net: nn.Module, loss: Loss, t: np.ndarray, leading_axes: int) -> bool:
@@ -74,33 +79,36 @@ def for_each_member(loss: Loss) -> Loss:
 
 
 class Objective:
-    """``loss`` of a size that suits an optimiser, for outputs and targets that are in ``units``."""
+    """``loss`` of a size that suits an optimiser, for a net whose outputs may have units.
 
-    def __init__(self, loss: Loss, units: Units | None, members: int | None) -> None:
-        self.loss = for_each_member(loss) if members else loss
-        self.inverse: Units | None = None
-        self.factor = self.size = 1.0  # on the loss and the penalty, and on the penalty reported
-        kind = _kind(loss)
-        if units and (kind in _SQUARED + _ABSOLUTE or loss is experts.mixture_error):
-            self.inverse = units.inverse()
-            self.size = float(np.mean(units.scale ** (1 if kind in _ABSOLUTE else 2)))
-        elif units and kind not in _LIKELIHOODS:
-            # A constant factor moves no minimum, and lifts tiny gradients above Adam's ε.
-            self.factor = min(1, float(units.scale.min())) ** -2
-            self.size = 1 / self.factor
+    A penalty is multiplied by ``weight``. Both may share a factor, which moves no minimum.
+    """
+
+    def __init__(self, loss: Loss, net: nn.Module) -> None:
+        self.loss = for_each_member(loss) if members_of(net) else loss
+        kind, units = _kind(loss), output_units(net)
+        plain = kind in _SQUARED + _ABSOLUTE or loss is experts.mixture_error
+        self.inverse = units.inverse() if units and plain else None
+        unitless = kind in _LIKELIHOODS or isinstance(net, mdn.MDN)
+        power = 0 if unitless else 1 if kind in _ABSOLUTE + _SMOOTH else 2
+        self.size = float(np.mean(units.scale**power)) if units else 1.0
+        # The loss is never made smaller, lest its gradient sink below Adam's ε.
+        self.weight = 1.0 if plain else max(1.0, self.size)
+
+    def as_given(self, y: Any, t: Tensor) -> Tensor:
+        """The loss in the caller's units. A net that gives (N,) is given targets (N,)."""
+        flat = isinstance(y, Tensor) and y.shape == t.shape[:-1]
+        return self.loss(y, t.squeeze(-1) if flat else t)
 
     def __call__(self, y: Any, t: Tensor) -> Tensor:
-        if isinstance(y, Tensor) and y.shape == t.shape[:-1]:  # a net that gives (N,)
-            t = t.squeeze(-1)
+        with torch.set_grad_enabled(not self.inverse):
+            self.own = self.standard = self.as_given(y, t)
         if self.inverse:
-            with torch.no_grad():
-                self.own = self.loss(y, t)
-            self.standard = self.loss(in_units(y, self.inverse), self.inverse.restore(t))
-        else:
-            self.own = self.loss(y, t)
-            self.standard = self.own if self.factor == 1 else self.factor * self.own
+            self.standard = self.as_given(in_units(y, self.inverse), self.inverse.restore(t))
+        elif self.size < 1:
+            self.standard = self.own / self.size
         return self.standard
 
     def reported(self, error: Tensor) -> float:
         """The last step's loss plus penalty, ``error``, in the caller's units."""
-        return self.own.item() + self.size * (error.item() - self.standard.item())
+        return self.own.item() + self.size / self.weight * (error.item() - self.standard.item())

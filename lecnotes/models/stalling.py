@@ -6,15 +6,16 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
 
-from lecnotes.models.network import case_axis, members_of, predict
+from lecnotes.models.network import case_axis, predict
 from lecnotes.models.objective import Loss, Objective, compares_with_targets, is_own
 from lecnotes.models.scaling import input_units, output_units
 from lecnotes.models.units import Units, typical_rows
 
 _FAR = 20  # it decides only whether a failure is blamed on units, never how a net is trained
 _GAIN = 0.1  # of the loss: a net that shuffled targets cost less than this explains under 5%
-_NOTHING = "The net learned next to nothing."
+_NOTHING = "The net learned next to nothing, so its training was undone."
 _NOT_TARGETS = (
     "The net's outputs were given the targets' units. If your loss reads them as something else, "
     'such as log-rates, pass standardise="inputs".'
@@ -31,7 +32,10 @@ def want_of_units(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> str:
     met = {"inputs": (x, input_units(net))} | ({"targets": (t, units)} if real else {})
     far = " and ".join(name for name, pair in met.items() if _is_far(*pair, case_axis(net, x)))
     if far == "targets" and input_units(net) and not units:
-        return "The targets are far from unit scale, and only the inputs have units. Rescale them."
+        return (
+            "The targets are far from unit scale, and only the net's inputs have units. "
+            "Rescale the targets, or give them units too, by passing t to Standardised."
+        )
     if far and (units or input_units(net)):
         return f"The {far} are far from the units that the net has for good. Build a new net."
     line = "net = Standardised(net, x, t)" if "targets" in far else "net = Standardised(net, x)"
@@ -59,29 +63,33 @@ def check_learning(net: nn.Module, loss: Loss, x: Tensor, t: Tensor, whole: bool
     cure, doubt = want_of_units(net, loss, x, t), _not_targets(net, loss)
     if not (cure or doubt):
         return
-    axis, error_of = case_axis(net, x), Objective(loss, None, members_of(net))
+    axis, error_of = case_axis(net, x), Objective(loss, net).as_given
     x, t = (x, t) if whole else (_sample(x, axis), _sample(t, axis))
     order = np.random.default_rng(0).permutation(t.shape[axis])
     others = t.index_select(axis, torch.tensor(np.roll(order, 1)[order.argsort()], device=t.device))
     error = error_of(y := predict(net, x), t)
     if cure and not torch.equal(t, others) and error_of(y, others) - error < _GAIN * error:
-        raise NothingLearned(f"{_NOTHING} {cure} To train it as it is, pass standardise=False.")
+        raise NothingLearned(
+            f"{_NOTHING} {cure} If units are not the cause, pass standardise=False."
+        )
     if doubt and isinstance(y, Tensor) and error > 2 * abs(error_of(0 * y, t)):
         raise NothingLearned(f"{_NOTHING} {doubt}")
 
 
+def likely_cure(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> str:
+    """What to try if training has diverged, where units may be the cause."""
+    return want_of_units(net, loss, x, t) or _not_targets(net, loss)
+
+
 @contextmanager
-def naming_the_cure(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> Iterator[None]:
-    """If training may have failed for want of units, say so, and put the weights back."""
-    cure = want_of_units(net, loss, x, t) or _not_targets(net, loss)
-    start = [p.detach().clone() for p in net.parameters() if cure]
+def undone_on_failure(net: nn.Module) -> Iterator[None]:
+    """Put the weights back if training diverges or learns nothing."""
+    start = [(p, p.detach().clone()) for p in net.parameters() if not is_lazy(p)]
     try:
         yield
-    except (NothingLearned, FloatingPointError) as failure:
-        for p, before in zip(net.parameters(), start, strict=False):
+    except (NothingLearned, FloatingPointError):
+        for p, before in start:
             p.data.copy_(before)
-        if cure and isinstance(failure, FloatingPointError):
-            raise FloatingPointError(f"{failure} {cure}") from None
         raise
 
 

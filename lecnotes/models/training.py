@@ -11,7 +11,6 @@
 
 import math
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
 from typing import Any, Literal
 
 import torch
@@ -31,7 +30,7 @@ from lecnotes.models.inputs import (
     same_length,
     target_rows,
 )
-from lecnotes.models.network import case_axis, cases_that_fit, inputs_for, members_of, predict
+from lecnotes.models.network import case_axis, cases_that_fit, inputs_for, predict
 from lecnotes.models.objective import (
     Loss,
     Objective,
@@ -40,8 +39,8 @@ from lecnotes.models.objective import (
     takes_labels,
 )
 from lecnotes.models.runtime import Progress, seeded
-from lecnotes.models.scaling import fit_units, new_again_on_failure, output_units, precision, settle
-from lecnotes.models.stalling import check_learning, naming_the_cure
+from lecnotes.models.scaling import fit_units, new_again_on_failure, precision, settle
+from lecnotes.models.stalling import check_learning, likely_cure, undone_on_failure
 
 _THOROUGH = 0.5  # steps × lr, which is about how far Adam can move a weight
 
@@ -114,22 +113,22 @@ def train(
 
     ``optimizer(parameters, lr=lr)`` makes the optimiser, Adam by default. ``after_epoch`` gets
     the number of epochs done. ``seed`` fixes the order of the cases and the dropout masks.
-    The net is left in evaluation mode.
+    The net is left in evaluation mode. If training diverges, or is refused for having learned
+    nothing, the weights go back to where they were.
     """
     at_least(1, epochs=epochs, batch_size=1 if batch_size is None else batch_size)
     not_negative(lr=lr)
     if standardise not in (True, False, "inputs"):
         raise ValueError(f'standardise must be True, False or "inputs", not {standardise!r}.')
     loss = loss() if isinstance(loss, type) else loss
-    with new_again_on_failure(net), seeded(seed), torch.enable_grad(), ExitStack() as stack:
+    with new_again_on_failure(net), seeded(seed), undone_on_failure(net), torch.enable_grad():
         x, t = _training_data(net, loss, x, t, labels, standardise, batch_size)
         axis = case_axis(net, x)
-        objective = Objective(loss, output_units(net), members_of(net))
-        extra = penalty and (lambda x: objective.factor * penalty(x))
+        objective = Objective(loss, net)
+        extra = penalty and (lambda x: objective.weight * penalty(x))
         stepper: Any = (optimizer or LeanAdam)(net.parameters(), lr=lr)
         rates = [group["lr"] for group in stepper.param_groups]
-        if watched := standardise and standardise != "inputs":
-            stack.enter_context(naming_the_cure(net, loss, x, t))
+        watched = standardise and standardise != "inputs"
         history = []
         for epoch in progress(range(epochs)):
             if epoch == 0 or not net.training:
@@ -147,9 +146,10 @@ def train(
             history.append(total / len(minibatches))
             if not math.isfinite(total):
                 advice = "" if standardise else ", or rescale the data to a spread of about 1"
+                cure = likely_cure(net, loss, x, t) if watched else ""
                 raise FloatingPointError(
-                    f"Training diverged in epoch {epoch + 1}. "
-                    f"Lower the learning rate (now {lr:g}){advice}."
+                    f"Training diverged in epoch {epoch + 1}, and was undone. "
+                    f"Lower the learning rate (now {lr:g}){advice}. {cure}".strip()
                 )
             if after_epoch:
                 after_epoch(epoch + 1)

@@ -107,7 +107,7 @@ def test_the_experts(objective, classify, members, leading):
 
     x, t = data(leading)
     t = t[..., 0] > 7 if classify else t
-    options = {"sigma": 0.7, "gate_inputs": 2, "classify": classify, "members": members}
+    options = {"width": 0.7, "gate_inputs": 2, "classify": classify, "members": members}
     assert_gradient_is_autograds(NumpyExperts.random(x, t, 4, objective, **options), x, t, error_of)
 
 
@@ -175,6 +175,20 @@ def test_settings_and_data_may_change_in_mid_run_and_a_seed_repeats_it():
         return errors
 
     assert run(1) == run(1) != run(2)
+
+
+@pytest.mark.parametrize("clone", [copy.deepcopy, lambda it: pickle.loads(pickle.dumps(it))])
+@pytest.mark.parametrize("name", BUILDERS)
+def test_a_copy_of_a_learner_goes_on_as_the_learner_does(name, clone):
+    learner = Learner(BUILDERS[name][0](U, WAVE), U, WAVE, batch_size=25)
+    learner.run(4)
+    assert clone(learner).run(9) == learner.run(9)
+
+
+def test_a_model_built_from_arrays_takes_the_names_that_it_learns_from():
+    x = pd.DataFrame({"u": U, "wave": WAVE})
+    Learner(model := NumpyMLP.random(x.to_numpy(), U, 4), x, U)
+    np.testing.assert_array_equal(model(x[["wave", "u"]]), model(x))
 
 
 def test_an_epoch_visits_each_case_once():

@@ -112,6 +112,11 @@ def test_a_classifier_is_told_to_give_units_to_its_inputs_alone():
     train(own(outputs=2), cross_entropy, YEARS, U > 0, epochs=100, standardise=False)
 
 
+def test_a_net_with_units_for_its_inputs_alone_is_told_to_add_the_targets():
+    with pytest.raises(ValueError, match="passing t to Standardised"):
+        train(Standardised(own(), YEARS), squared_error, YEARS, PRICES, epochs=100)
+
+
 def test_divergence_names_the_line_too():
     with pytest.raises(FloatingPointError, match=r"diverged.*Standardised"):
         train(nn.Linear(1, 1), squared_error, YEARS, WAVE, epochs=50, optimizer=torch.optim.SGD)

@@ -206,31 +206,68 @@ def by_decay(x, t, scale):
     return predict(net, x)
 
 
-def by_absolute_error(x, t, scale):
+def by_penalty(loss_at, x, t, scale):
     net = mlp([1, 1])
-    penalty = lambda _: decay_penalty(net, [2])  # noqa: E731
-    return predict(
-        fitted(net, x, t, nn.L1Loss(), epochs=100, schedule=one_cycle, penalty=penalty), x
-    )
+    options = {"epochs": 100, "schedule": one_cycle, "penalty": lambda _: decay_penalty(net, [2])}
+    return predict(fitted(net, x, t, loss_at(scale), **options), x)
+
+
+LOSSES = {
+    "absolute": lambda scale: nn.L1Loss(),
+    "Huber": lambda scale: nn.HuberLoss(delta=0.3 * scale),
+    "smooth": lambda scale: nn.SmoothL1Loss(beta=0.3 * scale),
+    "own": lambda scale: lambda y, t: ((y - t) ** 2).mean(),
+    "own, absolute": lambda scale: lambda y, t: scale * (y - t).abs().mean(),
+}
 
 
 def by_prior(x, t, scale):
     return predict(most_probable(mlp([1, 1]), x, t, 10, scale**-2, 10), x)
 
 
-def by_own_loss(x, t, scale):
-    own = lambda y, t: ((y - t) ** 2).mean()  # noqa: E731
-    return predict(fitted(mlp([1, 1]), x, t, own, epochs=100, schedule=one_cycle), x)
+def by_mixture(x, t, scale):
+    net, loss = MixtureOfExperts(1, 2), partial(mixture_error, sigma=0.5 * scale)
+    fitted(net, x, t, loss, epochs=30, penalty=lambda _: decay_penalty(net, [1, 1]))
+    return predict(net, x).blend
 
 
-@pytest.mark.parametrize("fit", [by_decay, by_absolute_error, by_prior, by_own_loss])
+@pytest.mark.parametrize(
+    "fit", [by_decay, by_prior, by_mixture, *(partial(by_penalty, f) for f in LOSSES.values())]
+)
 def test_a_penalty_has_one_meaning_at_every_scale(fit):
     rng = np.random.default_rng(0)
     x = rng.normal(size=12)
     x, t = ((v - v.mean()) / v.std() for v in (x, x + rng.normal(0, 0.3, 12)))
     scales = [1e-6, 0.149, 0.151, 4.99, 5.01, 1e6, *10 ** rng.uniform(-6, 6, 3)]
+    expected = fit(x, t, 1.0)
     for s in scales:
-        np.testing.assert_allclose(fit(s * x, s * t, s) / s, fit(x, t, 1.0), atol=2e-3)
+        np.testing.assert_allclose(fit(s * x, s * t, s) / s, expected, atol=2e-3)
+
+
+@pytest.mark.parametrize("scale", [1e-3, 1e3])
+def test_a_squared_error_of_ones_own_is_the_books(scale):
+    def losses(loss):
+        net = mlp([1, 4, 1]).double()
+        return train(
+            net, loss, U, scale * WAVE, epochs=9, penalty=lambda _: decay_penalty(net, [1, 1])
+        )
+
+    assert losses(LOSSES["own"](scale)) == pytest.approx(losses(squared_error), rel=1e-4)
+
+
+def test_divergence_leaves_a_trained_net_as_it_was():
+    net = fitted(mlp([1, 4, 1]), U, WAVE, epochs=5)
+    before = predict(net, U)
+    with pytest.raises(FloatingPointError, match="undone"):
+        fitted(net, U, WAVE, lr=1e4, optimizer=torch.optim.SGD)
+    assert torch.equal(predict(net, U), before)
+
+
+def test_a_series_is_a_named_column():
+    net = fitted(mlp([1, 1]), BIRDS[["bill_depth_mm"]], BIRDS["body_mass_g"], epochs=1)
+    assert torch.equal(predict(net, BIRDS["bill_depth_mm"]), predict(net, BIRDS))
+    with pytest.raises(ValueError, match="lacks the columns"):
+        predict(net, BIRDS["bill_length_mm"])
 
 
 def test_weight_decay_is_ridge_on_standardised_columns():

@@ -37,6 +37,18 @@ FIRST, SECOND = RELEASE[:7], "778537b"
 # Each release, with its claims about a weakness of the weights that it shipped. A reader gets a
 # notice, and the changelog says why.
 OUTDATED = {FIRST: ["Without emphasis, fewer of the dreams"], SECOND: []}
+# These have claims about weights that meet the data as they are. Unchanged, they run to their end
+# with notices. After the changelog's step, every claim holds.
+RAW_WEIGHTS = {
+    FIRST: ["curvature", "weight-decay", "invariance", "mixture-of-experts", "laplace", "sampling"],
+    SECOND: ["weight-decay", "soft-weight-sharing", "laplace", "dropout", "pretraining"],
+}
+AS_FOR_A_READER = "import lecnotes.teaching.claims\nlecnotes.teaching.claims.is_strict = bool"
+STEP = "from functools import partial\n{0} = partial({0}, standardise=False)"
+# What the changelog says is gone from the second release's API page.
+GONE = (
+    r"shortcuts:|by_hand:|curve_energy:|:near_unit_scale|:outputs_need_units|:StandardLoss|:Probe\("
+)
 
 
 def git(*arguments):
@@ -44,10 +56,11 @@ def git(*arguments):
 
 
 NOTEBOOKS = [
-    pytest.param(commit, name, id=f"{commit}-{Path(name).stem}")
+    pytest.param(commit, name, upgraded, id=f"{commit}-{Path(name).stem}" + "-upgraded" * upgraded)
     for commit in OUTDATED
     for name in git("ls-tree", "-r", "--name-only", commit).decode().splitlines()
     if name.endswith(".ipynb")
+    for upgraded in {False, Path(name).stem in RAW_WEIGHTS[commit]}
 ]
 
 
@@ -62,14 +75,20 @@ def releases(tmp_path_factory):
     return folders
 
 
-@pytest.mark.parametrize(("commit", "name"), NOTEBOOKS)
-def test_an_old_notebook_runs_to_its_end(releases, commit, name):
+@pytest.mark.parametrize(("commit", "name", "upgraded"), NOTEBOOKS)
+def test_an_old_notebook_runs_to_its_end(releases, commit, name, upgraded):
     """A false claim raises. Each figure is drawn at every position of its controls."""
     path = releases[commit] / name
     notebook = nbformat.reads(notebooks.dumps(read_unfolded(path)), 4)
     for cell in notebook.cells:
         if any(words in cell.source for words in OUTDATED[commit]):
             cell.metadata["tags"] = [*tags(cell), "raises-exception"]
+    if upgraded:
+        imports = next(cell for cell in notebook.cells if cell.cell_type == "code")
+        for builder in set(re.findall(r"\b(mlp|MixtureOfExperts)\b", imports.source)):
+            imports.source += "\n" + STEP.format(builder)
+    elif path.stem in RAW_WEIGHTS[commit]:
+        notebook.cells.insert(0, nbformat.v4.new_code_cell(AS_FOR_A_READER))
     where = "import lecnotes\nprint(lecnotes.__file__)"
     notebook.cells.append(nbformat.v4.new_code_cell(where))
     environment = os.environ | {mode.STATIC: "1", "PYTHONPATH": str(ROOT)}
@@ -191,6 +210,6 @@ def test_the_second_releases_names_are_there_and_take_their_arguments(releases, 
     environment = os.environ | {"PYTHONPATH": str(releases[SECOND])}
     lines = subprocess.check_output(command, env=environment, text=True).splitlines()
     assert len(lines) == 528
-    for line in lines:
+    for line in (line for line in lines if not re.search(GONE, line)):
         with subtests.test(line):
             check_name(line)
