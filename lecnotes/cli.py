@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lecnotes import files, notebooks, solutions
 from lecnotes.copying import command as copy
-from lecnotes.experiments import find, names, recorded, records
+from lecnotes.experiments import Experiment, find, names, recorded, records
 from lecnotes.homework import command as assign
 from lecnotes.pdf import command as pdf
 from lecnotes.translating import command as translate
@@ -127,9 +127,13 @@ def _reproduce(options: argparse.Namespace) -> None:
             (run,) = records.read(path)["runs"]
             bar.say(
                 f"{experiment.name}, seed {seed}: {experiment.quantity(run['value'])} in "
-                f"{records.duration(run['seconds'])} (published: "
-                f"{experiment.number(experiment.published)}). Written to {path}"
+                f"{records.duration(run['seconds'])} (published: {_published(experiment)}). "
+                f"Written to {path}"
             )
+
+
+def _published(experiment: Experiment) -> str:
+    return "none" if experiment.variant else experiment.number(experiment.published)
 
 
 def _has_record(name: str) -> bool:
@@ -137,19 +141,21 @@ def _has_record(name: str) -> bool:
 
 
 def _list_experiments() -> None:
-    rows = [("NAME", "PUBLISHED", "RECORDED", "UNIT", "CPU TIME", "WHAT")]
+    rows = [("NAME", "PUBLISHED", "RECORDED", "VERDICT", "UNIT", "CPU TIME", "WHAT")]
     for name in names():
-        experiment, mean, cost = find(name), "-", "-"
+        experiment, mean, verdict, cost = find(name), "-", "-", "-"
         if _has_record(name):
             record = recorded(name)
-            mean = experiment.number(record.mean)
-            cost = records.duration(record.cpu_seconds) + " *" * record.hardware["bfloat16"]
-        published = experiment.number(experiment.published)
+            mean = f"{experiment.number(record.mean)} +/- {experiment.number(record.noise)}"
+            verdict = record.verdict
+            star = " *" if record.hardware.get("bfloat16") else ""
+            cost = records.duration(record.cpu_seconds) + star
         what = experiment.title or experiment.what
-        rows.append((name, published, mean, experiment.unit, cost, what))
+        rows.append((name, _published(experiment), mean, verdict, experiment.unit, cost, what))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print("RECORDED is a mean and its noise, of two standard errors. A gap inside that is level.")
     print("CPU TIME is for a seed on one core. A run soon says how long it needs on this machine.")
     print("* With bfloat16 products. A processor that lacks them needs two or three times as long.")
 
@@ -157,6 +163,6 @@ def _list_experiments() -> None:
 def _record(options: argparse.Namespace) -> None:
     path = records.adopt(options.files)
     record = recorded(path.stem)
-    print(f"Written to {path}: {record.experiment.quantity(record.mean)}.")
+    print(f"Written to {path}: {record.experiment.quantity(record.mean)}, {record.verdict}.")
     if not record.meets_target:
         print(f"That misses the target of {record.target:g}. Say in `tried` what was tried.")

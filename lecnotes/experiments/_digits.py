@@ -17,8 +17,10 @@ FEW = {"cases": 500}
 GREEDY = {"epochs": 20, "k": 2, "binarise": True, "lr": 0.05, "warm_up": 0.1, "decay": 1e-4}
 """How each RBM of a stack is trained."""
 
+ERROR_RATE: dict[str, Any] = {"unit": "% test error", "test_cases": 10_000}
+
 SRIVASTAVA: dict[str, Any] = {
-    "unit": "% test error",
+    **ERROR_RATE,
     "source": "Srivastava et al. 2014, Table 2",
     "link": "https://jmlr.org/papers/v15/srivastava14a.html",
 }

@@ -1,9 +1,10 @@
-"""The 784-500-500-2000 deep belief net with ten label units, trained without backpropagation."""
+"""The book's own deep belief net, whose top RBM is last tuned to dream and to read labels."""
 
 from typing import Any
 
-from lecnotes.experiments._digits import DATA, FEW, GREEDY, digits
-from lecnotes.experiments.experiment import Device, Experiment, Progress, Result
+from lecnotes.experiments._belief import HINTON, TOY, belief_net
+from lecnotes.experiments._digits import DATA, GREEDY
+from lecnotes.experiments.experiment import Experiment
 
 SETTINGS: dict[str, Any] = {
     "data": DATA,
@@ -27,52 +28,15 @@ SETTINGS: dict[str, Any] = {
     "batch_size": 100,
 }
 
-
-def run(
-    seed: int, device: Device, progress: Progress, settings: dict[str, Any] = SETTINGS
-) -> Result:
-    """The test error in per cent, measured after rounding the weights to half precision."""
-    from lecnotes.models import dbn
-    from lecnotes.models.losses import cross_entropy
-    from lecnotes.models.top_tuning import tune_top
-    from lecnotes.models.wake_sleep import wake_sleep
-
-    (x, t), (x_test, t_test) = digits(settings["data"], device)
-
-    def errors(net: dbn.DBN) -> int:
-        return int((dbn.free_energies(net, x_test).argmin(1) != t_test).sum())
-
-    shared = {"batch_size": settings["batch_size"], "progress": progress, "seed": seed}
-    rbms = dbn.stack(x, settings["sizes"], **settings["greedy"], **shared)
-    net = dbn.add_labelled_top(rbms, x, t, **settings["top"], **shared)
-    details: dict[str, float] = {"greedy_errors": errors(net)}
-    details["wake_sleep_errors"] = errors(wake_sleep(net, x, t, **settings["wake_sleep"], **shared))
-    weights = dbn.to_weights(tune_top(net, x, t, **settings["tuning"], **shared))
-    details["cross_entropy"] = float(cross_entropy(-dbn.free_energies(net, x_test), t_test))
-    details["errors"] = errors(dbn.from_weights(weights))
-    return Result(100 * details["errors"] / len(t_test), details, weights)
-
-
 EXPERIMENT = Experiment(
     name="dbn-joint",
-    title="A deep belief net",
-    chapter="generative/dbn",
-    what="A 784-500-500-2000 deep belief net with label units, trained without backpropagation",
-    unit="% test error",
-    published=1.25,
-    source="Hinton, Osindero and Teh 2006",
-    link="https://doi.org/10.1162/neco.2006.18.7.1527",
+    title="A deep belief net with a tuned top",
+    what="A 784-500-500-2000 deep belief net whose top is partly trained as a classifier",
+    **HINTON,
+    variant=True,
     target=1.15,
     settings=SETTINGS,
-    toy={
-        "data": FEW,
-        "sizes": [64, 64],
-        "greedy": {"epochs": 8},
-        "top": {"hidden": 64, "epochs": 10},
-        "wake_sleep": {"epochs": 3},
-        "tuning": {"epochs": 3, "label_weight": 5},
-        "batch_size": 25,
-    },
+    toy=TOY | {"tuning": {"epochs": 3, "label_weight": 5}},
     differences=(
         "The greedy stage takes 20 epochs a layer and 6 for the top, in place of 30, and "
         "wake–sleep takes 8 in place of 359. We then add a stage that the paper lacks. For 25 "
@@ -81,8 +45,9 @@ EXPERIMENT = Experiment(
         "partly as a classifier, where the paper's is purely generative."
     ),
     tried=(
-        "With 48 epochs of wake–sleep and no last stage, three seeds averaged 1.24%, which "
-        "bears out the paper. But that net's dreams often went astray."
+        "The net that the paper's method gave us often went astray in its dreams, so the chapter "
+        "draws with this one."
     ),
-    run=run,
+    seen="Seed 0 was scored on the test digits twice, as the last stage was revised.",
+    run=belief_net(SETTINGS),
 )

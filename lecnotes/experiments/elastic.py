@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lecnotes.experiments._digits import DATA, FEW, dense_classifier
+from lecnotes.experiments._digits import DATA, ERROR_RATE, FEW, dense_classifier
 from lecnotes.experiments.experiment import Experiment
 
 SETTINGS: dict[str, Any] = {
@@ -29,7 +29,7 @@ EXPERIMENT = Experiment(
     title="Elastic distortions",
     chapter="regularization/invariance",
     what="A dense 784-800-10 net trained on elastically distorted digits",
-    unit="% test error",
+    **ERROR_RATE,
     published=0.7,
     source="Simard, Steinkraus and Platt 2003",
     link="https://doi.org/10.1109/ICDAR.2003.1227801",

@@ -48,11 +48,14 @@ class Experiment:
     places. The target is the maintainers' aim for the mean over ``seeds``. ``settings`` holds, as
     JSON values, every number that the recipe depends on. ``run(seed, device, progress)`` carries
     it out once, and returns a ``Result``. ``toy`` holds the changes that shrink the settings to a
-    second's work, and ``run`` then takes the shrunken settings as a fourth argument.
+    second's work, and ``run`` then takes the shrunken settings as a fourth argument. If the value
+    is an error rate in per cent, ``test_cases`` is the number of cases that it is measured on.
 
     The rest is for the results page: a plain ``title``, the ``chapter`` as a path under ``book``,
     the ``link`` to ``source``, whether the published figure was ``confirmed`` there, the recipe's
-    ``differences`` from the source's, and what else was ``tried``.
+    ``differences`` from the source's, what else was ``tried``, and which test scores were ``seen``
+    before the recipe was final. A ``variant`` departs from the source's method, and so gets no
+    verdict against the published figure.
     """
 
     name: str
@@ -73,6 +76,9 @@ class Experiment:
     link: str = ""
     confirmed: bool = True
     tried: str = ""
+    seen: str = ""
+    variant: bool = False
+    test_cases: int | None = None
 
     def number(self, value: float) -> str:
         """``value`` to this experiment's number of places."""
@@ -87,16 +93,21 @@ class Experiment:
         margin = value - figure if self.higher_is_better else figure - value
         return margin >= -1e-12
 
-    def verdict(self, value: float) -> str:
-        """How ``value`` stands against the published figure, to this experiment's places."""
-        gap = self.number(abs(round(value, self.decimals) - self.published))
-        if self.falls_short(value):
-            return f"short by {gap}"
-        return f"better by {gap}" if float(gap) else "level"
+    def verdict(self, value: float, noise: float = 0.0) -> str:
+        """How ``value`` stands against the published figure. A gap within ``noise`` is level.
 
-    def falls_short(self, value: float) -> bool:
-        """Whether ``value`` is worse than the published figure, to this experiment's places."""
-        return not self.reaches(*(round(x, self.decimals) for x in (value, self.published)))
+        All three are first rounded to this experiment's places, as a reader sees them.
+        """
+        if self.variant:
+            return "our own variant"
+        gap = self.number(abs(round(value, self.decimals) - self.published))
+        if float(gap) <= round(noise, self.decimals):
+            return "level"
+        return f"better by {gap}" if self.reaches(value, self.published) else f"short by {gap}"
+
+    def falls_short(self, value: float, noise: float = 0.0) -> bool:
+        """Whether the ``verdict`` is that ``value`` is worse than the published figure."""
+        return self.verdict(value, noise).startswith("short")
 
 
 def names() -> list[str]:

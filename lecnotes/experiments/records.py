@@ -11,7 +11,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, variance
 from typing import TYPE_CHECKING, Any
 
 from lecnotes import files
@@ -55,6 +55,19 @@ class Record:
     def mean(self) -> float:
         """The mean of the values."""
         return fmean(self.values)
+
+    @property
+    def noise(self) -> float:
+        """Two standard errors of the mean: from the seeds, and an error rate's test cases too."""
+        seeds = variance(self.values) / len(self.runs) if self.runs[1:] else 0
+        cases = self.experiment.test_cases
+        sample = self.mean * (100 - self.mean) / cases if cases else 0
+        return 2 * math.sqrt(seeds + sample)
+
+    @property
+    def verdict(self) -> str:
+        """How the mean stands against the paper's figure. A gap within the noise is level."""
+        return self.experiment.verdict(self.mean, self.noise)
 
     @property
     def details(self) -> list[dict[str, Any]]:
@@ -109,12 +122,19 @@ class Record:
             result = worded("%1: **%2**, from one seed.", what, ours)
         if not experiment.confirmed:
             source = worded("%1; we have it second-hand", source)
+        cost = translated(duration(self.cpu_seconds))
+        if experiment.variant:
+            return "> " + worded(
+                "**Recorded result** (not computed on this page). %1 This is the book's own "
+                "variant, so it is no test of the published figure. To repeat a run, which took "
+                "%2 of processor time, use `lecnotes reproduce %3`.",
+                *(result, cost, experiment.name),
+            )
         return "> " + worded(
             "**Recorded result** (not computed on this page). %1 The published figure is %2 (%3), "
             "so ours is %4. To repeat a run, which took %5 of processor time, "
             "use `lecnotes reproduce %6`.",
-            *(result, published, source, translated(experiment.verdict(self.mean))),
-            *(translated(duration(self.cpu_seconds)), experiment.name),
+            *(result, published, source, translated(self.verdict), cost, experiment.name),
         )
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, str], dict[str, Any]]:

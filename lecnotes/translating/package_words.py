@@ -9,7 +9,7 @@ from lecnotes.sources import PACKAGE
 from lecnotes.translating.extraction import Found, in_python
 
 _MARKERS = ("worded", "translatable")
-_OF_AN_EXPERIMENT = ("title", "what", "unit", "source", "differences", "tried")
+_OF_AN_EXPERIMENT = ("title", "what", "unit", "source", "differences", "tried", "seen")
 _COMPUTED = {
     "%1, %2": "Any two items of a list.",
     "%1; %2": "Any two items of a list.",
@@ -18,6 +18,7 @@ _COMPUTED = {
     "False": "In a table's cell, or under a claim.",
     "%1 min": "A time.",
     "level": "How our result stands against the published one.",
+    "our own variant": "In place of a verdict, for a method that is not the paper's.",
     "better by %1": "How our result stands against the published one.",
     "short by %1": "How our result stands against the published one.",
 }
