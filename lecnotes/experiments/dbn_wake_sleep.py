@@ -29,5 +29,6 @@ EXPERIMENT = Experiment(
         "Minibatches are shuffled, and the rates fall to zero. The greedy rates also rise from "
         "zero, and the top RBM starts with CD-3."
     ),
+    seen="Before the greedy rates were made to rise from zero, seed 0 had scored 1.37%.",
     run=belief_net(SETTINGS),
 )

@@ -46,5 +46,6 @@ EXPERIMENT = Experiment(
         "hidden layer of 800 units brings the test error to about 0.5%, but that is not the "
         "paper's net."
     ),
+    seen="One seed scored 0.77% after 80 epochs, and that is why we tried a longer run.",
     run=dense_classifier(SETTINGS),
 )

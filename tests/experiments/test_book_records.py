@@ -24,6 +24,14 @@ def test_the_results_page_has_what_it_needs(name):
     assert (Path(__file__).parents[2] / "book" / f"{experiment.chapter}.ipynb").exists()
     assert experiment.tried or experiment.reaches(record.mean, experiment.published)
     assert record.cpu_seconds < 3600
+    assert (experiment.unit == "% test error") == (experiment.test_cases == 10_000)
+
+
+def test_a_variant_does_not_stand_in_for_its_papers_method():
+    papers = {find(name).link for name in names() if not find(name).variant}
+    assert all(find(name).link in papers for name in names())
+    assert recorded("dbn-joint").verdict == "our own variant"
+    assert "tuning" not in recorded("dbn-wake-sleep").settings
 
 
 @pytest.mark.xfail(strict=True, reason="One seed has 7, since a few chains outweigh the rest.")

@@ -42,8 +42,9 @@ def test_the_list_names_every_experiment_without_loading_torch():
         encoding="utf-8",
         check=True,
     )
-    *rows, note, star = listing.stdout.splitlines()
+    *rows, noise, note, star = listing.stdout.splitlines()
     assert [row.split()[0] for row in rows] == ["NAME", *names()]
+    assert "level" in noise
     assert "on one core" in note
     assert star.startswith("* With bfloat16")
 
@@ -52,7 +53,8 @@ def test_the_list_sets_the_record_beside_the_published_figure(toy, capsys):
     main(["record", *reproduce(0, 1)])
     capsys.readouterr()
     main(["reproduce"])
-    assert capsys.readouterr().out.splitlines()[1].split()[:3] == ["toy", "2.50", "1.50"]
+    row = capsys.readouterr().out.splitlines()[1].split()
+    assert row[:6] == ["toy", "2.50", "1.50", "+/-", "1.00", "level"]
 
 
 def test_a_run_writes_its_result_and_its_circumstances(toy, capsys):
@@ -141,10 +143,11 @@ def test_a_record_orders_the_seeds_and_ships_the_first_weights(toy):
 @pytest.mark.parametrize(
     ("higher_is_better", "published", "verdict"),
     [
-        (False, 2.5, "better by 0.50"),
+        (False, 3.5, "better by 1.50"),
         (False, -1, "−1.00 (Nobody 2000), so ours is short by 3.00"),
-        (True, 2.5, "short by 0.50"),
-        (True, 2.004, "ours is level"),
+        (True, 3.16, "short by 1.16"),
+        (True, 3.15, "ours is level"),  # the values 1, 2 and 3 have a noise of 2/√3
+        (False, 3.15, "ours is level"),
     ],
 )
 def test_a_reader_gets_a_verdict_against_the_paper(toy, higher_is_better, published, verdict):
@@ -154,6 +157,27 @@ def test_a_reader_gets_a_verdict_against_the_paper(toy, higher_is_better, publis
     assert verdict in words
     assert "lecnotes reproduce toy" in words
     assert "target" not in words
+
+
+def test_the_noise_of_an_error_rate_counts_its_test_cases(toy, capsys):
+    main(["record", *reproduce(0)])
+    assert (recorded("toy").noise, recorded("toy").verdict) == (0, "better by 1.50")
+    toy(test_cases=99)
+    assert (recorded("toy").noise, recorded("toy").verdict) == (2, "level")
+    main(["record", *reproduce(1)])
+    assert recorded("toy").noise == pytest.approx(2 * (0.25 + 1.5 * 98.5 / 99) ** 0.5)
+    assert capsys.readouterr().out.endswith("1.50% test error, level.\n")
+
+
+def test_a_variant_is_never_set_against_the_paper(toy, capsys):
+    experiment = toy(variant=True, published=77)
+    main(["record", *reproduce(0)])
+    main(["reproduce"])
+    for words in capsys.readouterr().out, recorded("toy")._repr_markdown_():
+        assert "own variant" in words
+        assert "better" not in words
+        assert "77.00" not in words
+    assert not experiment.falls_short(99)
 
 
 def test_a_figure_that_was_not_confirmed_is_marked(toy):

@@ -12,7 +12,7 @@ from lecnotes.data import mnist
 from lecnotes.experiments import find, load_weights, names, recorded, records
 from lecnotes.experiments.rehearsal import alike, rehearse, shrunk
 from lecnotes.experiments.running import reproduce
-from lecnotes.models import dbn, network, rbm, stochastic
+from lecnotes.models import dbn, network, rbm, stochastic, wake_sleep
 
 # A value to reach, that a model which has learnt nothing is far from: 90% wrong,
 # 784 ln ½ = −543 nats (−206 with each pixel's own mean), 0.4 of reach, a variance of 1.
@@ -22,6 +22,7 @@ BOUNDS = {
     "dbn-backprop": 70,
     "dbn-dropout": 70,
     "dbn-joint": 70,
+    "dbn-wake-sleep": 70,
     "rbm-likelihood": -190,
     "robot-arm": 0.15,
     "sunspots": 0.6,
@@ -41,7 +42,9 @@ def test_an_experiment_learns_and_its_seed_decides_the_result(name, tmp_path):
     assert first["details"] != other["details"]
     assert first["details"].keys() == recorded(name).details[0].keys()
     assert "null" not in json.dumps(first["details"])
-    assert len(first["stages"]) == len(recorded(name).runs[0]["stages"]) > 0
+    assert first["stages"]
+    if "stages" in recorded(name).runs[0]:  # release 0.1.0 did not time them
+        assert len(first["stages"]) == len(recorded(name).runs[0]["stages"])
     assert settings == before
     if "errors" in first["details"]:
         assert first["value"] == 100 * first["details"]["errors"] / settings["data"]["cases"]
@@ -67,6 +70,7 @@ def test_the_record_was_run_with_the_current_code(name):
         ("rbm-likelihood", rbm, "p_visible"),
         ("dbn-backprop", rbm, "matching_biases"),
         ("dbn-joint", dbn.Layer, "__call__"),
+        ("dbn-wake-sleep", wake_sleep, "bernoulli"),
         ("dropout", network.Dropout, "forward"),
         ("robot-arm", network.nn.Linear, "forward"),
     ],
