@@ -56,5 +56,5 @@ class MDN(nn.Module):
     def to_numpy(self, member: int = 0) -> NumpyMDN:
         """A copy that needs no torch: of this net, or of one ``member`` of a batch."""
         inner, t_units = numpy_copy(self.net, member), output_units(self)
-        units: Any = inner.x_units, t_units and t_units.of_member(member)
-        return NumpyMDN(inner.net, self.components, self.floor, *units, *columns_of(self))
+        rest: Any = inner.x_units, t_units and t_units.of_member(member), *columns_of(self)
+        return NumpyMDN(inner.net, self.components, self.floor, *rest)
