@@ -34,9 +34,14 @@ def test_a_variant_does_not_stand_in_for_its_papers_method():
     assert "tuning" not in recorded("dbn-wake-sleep").settings
 
 
-@pytest.mark.xfail(strict=True, reason="One seed has 7, since a few chains outweigh the rest.")
 def test_the_rbm_is_measured_with_enough_chains():
     assert min(run["effective_chains"] for run in recorded("rbm-likelihood").details) >= 20
+
+
+def test_the_rbms_reverse_estimate_is_not_above_its_forward_one():
+    for run in recorded("rbm-likelihood").runs:
+        noted = run["details"]
+        assert noted["reverse"] < run["value"] + 2 * (noted["reverse_error"] + noted["log_z_error"])
 
 
 def test_every_record_has_an_experiment():
