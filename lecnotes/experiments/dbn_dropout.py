@@ -19,13 +19,15 @@ EXPERIMENT = Experiment(
         "The RBMs learn from binary samples of their inputs, for 20, 20 and 8 epochs. Then come 45 "
         "epochs of AdamW, with smoothed labels and a one-cycle learning rate. Dropout eases off as "
         "training goes on, from keeping 45% of the pixels to 85%, and from 60–70% of the hidden "
-        "units to 95%. A dropped pixel turns grey, not blank."
+        "units to 95%. A dropped pixel turns grey, not blank. The authors' first report of this "
+        "figure (Hinton et al. 2012) kept 80% of the pixels and half of the hidden units, for "
+        "1,000 epochs of descent with momentum and no max-norm."
     ),
     tried=(
         "On validation digits we tried four ways of training the RBMs, lower rates for the lower "
         "layers, and several strengths of dropout. RBMs that learn from binary samples helped "
         "most. A run of 150 epochs made 98 errors against 102 for 45 epochs, which is within the "
-        "noise. The paper's runs were far longer still."
+        "noise. We have not run the authors' far longer schedule."
     ),
     run=dense_classifier(SETTINGS),
 )

@@ -43,7 +43,7 @@ def run(
         v, v_test = bernoulli(x), bernoulli(x_test)
     train, test = (-float(rbm.free_energy(rows).mean()) for rows in (v, v_test))
     path = settings["path"] | {"progress": progress, "seed": seed}
-    # Pixels fitted to all the digits penalise ink, so that most chains end as 1s and few as 0s.
+    # Pixels fitted to all the digits penalise ink, which steers chains to 1s and away from 0s.
     inky = x[x.sum(1).topk(round(settings["inkiest"] * len(x))).indices]
     estimate = ais(rbm, inky, chains=settings["chains"], **path)
     # F is cheap, so its mean is over all the test digits. Only a spread of them start a chain.
@@ -84,7 +84,7 @@ EXPERIMENT = Experiment(
     differences=(
         "We use centred persistent CD with two Gibbs steps in place of CD-25. Our AIS has 40,000 "
         "stages, crowded towards the end of the path. It starts from pixels fitted to the inkiest "
-        "digits, since chains otherwise seldom find the thick 0s. The paper's binary pixels were "
+        "digits, which in trials helped the chains to find the 0s. The paper's binary pixels were "
         "drawn with the grey levels as their probabilities (Burda et al. 2016). We draw the test "
         "pixels once, and the training pixels afresh at every pass, which gives the model more to "
         "learn from than one fixed draw would. "
