@@ -113,8 +113,13 @@ def input_jacobian(W: list[Array], slope: Function, h: list[Array]) -> Array:
 
 
 def adam_step(
-    w: Array, g: Array, m: Array, s: Array, tau: int, eta: float
-) -> None:  # fmt: skip
+    w: Array,
+    g: Array,
+    m: Array,
+    s: Array,
+    tau: int,
+    eta: float,
+) -> None:
     """Step number τ = 1, 2, … of Adam. It changes w, m and s in place."""
     m[:] = 0.9 * m + 0.1 * g
     s[:] = 0.999 * s + 0.001 * g**2

@@ -91,8 +91,11 @@ def all_thinned(net: nn.Sequential, x: Tensor) -> tuple[Tensor, Tensor]:
 @entry(_samples)
 @torch.no_grad()
 def sample_thinned(
-    net: nn.Sequential, x: Tensor, samples: int, seed: int = 0
-) -> Tensor:  # fmt: skip
+    net: nn.Sequential,
+    x: Tensor,
+    samples: int,
+    seed: int = 0,
+) -> Tensor:
     """Monte Carlo dropout: the outputs (samples, N, K) of random thinned nets.
 
     All cases go through the same net, so each sample is one function of x.

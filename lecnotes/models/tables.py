@@ -24,7 +24,7 @@ def column_names(values: Any) -> Columns:
 
 def by_name(values: Any, columns: Sequence[Any] | None, name: str = "x") -> Any:
     """A table's ``columns``, in that order. Anything without names is taken as it stands."""
-    if columns and isinstance(getattr(values, "name", None), str):
+    if columns is not None and isinstance(getattr(values, "name", None), str):
         values = {values.name: values}  # a Series is one named column
     given = column_names(values)
     if columns is None or given is None or list(map(str, given)) == list(map(str, columns)):
