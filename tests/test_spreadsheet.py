@@ -84,6 +84,7 @@ def test_a_doubtful_value_is_refused_with_its_place(cells, kind, message):
         (b"x,t\n1,yes", "classifier"),
         (b"x,t\n1,2\xa3", "CSV UTF-8"),
         (b"id,x,t\na,1,2\nTotal,1,2", r"skip=\[3\]"),
+        (b"id,x,t\nA,1,2\nA Total,,2\nB,1,3\nB Total,,3\nGrand Total,,5", r"skip=\[3, 5, 6\]"),
         (b"x,t\n" + b"1,2\n" * 6 + b",12", r"skip=\[8\]"),
     ],
 )
@@ -124,6 +125,39 @@ def test_only_the_training_rows_decide_the_inputs():
     }
     with pytest.raises(ValueError, match="No input is of use"):
         Encoder(training[["name", "constant"]])
+
+
+KINDS = {"day": "date", "room": "category"}
+BOOKINGS = "day,room,t\n" + "1970-01-02,101,1\n1970-01-04,102,2\n" * 3
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        read_sheet(StringIO("room,day\n102,1970-01-11"), KINDS).rows,
+        {"day": 10, "room": "102"},
+        [{"day": 10, "room": "102"}],
+    ],
+)
+def test_a_new_case_needs_no_target(new):
+    encode = Encoder(read_sheet(StringIO(BOOKINGS), KINDS, "t").rows[list(KINDS)])
+    assert encode(new).to_dict("records") == [{"day": 10, "room = 101": 0, "room = 102": 1}]
+    assert encode({"day": None, "room": None}).to_numpy().tolist() == [[2, 0.5, 0.5]]
+
+
+@pytest.mark.parametrize(
+    ("new", "message"),
+    [
+        ({"day": 10, "room": 102}, "'room' holds 102, but the training rows held text"),
+        ({"day": "1970-01-11", "room": "102"}, "'day' holds '1970-01-11'.*read_sheet"),
+        ({"day": pd.Timestamp(0), "room": "102"}, "'day' holds Timestamp.*read_sheet"),
+        ({"day": 10}, "lack the column 'room'"),
+    ],
+)
+def test_a_new_case_in_another_form_is_refused(new, message):
+    encode = Encoder(read_sheet(StringIO(BOOKINGS), KINDS, "t").rows[list(KINDS)])
+    with pytest.raises(ValueError, match=message):
+        encode(new)
 
 
 def run_page(path, inputs):

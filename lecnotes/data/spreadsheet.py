@@ -10,6 +10,7 @@ This module needs pandas.
 
 import re
 from collections.abc import Iterable, Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ _QUANTITY = re.compile(
     rf"([+-]?)({_UNIT})([+-]?[\d.,](?:[\d.,'’\s]*\d)?(?:[eE][+-]?\d+)?)({_UNIT})"
 )
 _SUMMARY = re.compile(
-    r"(?i)(grand |sub-?)?totals?\b.*|(sum|summe|gesamt|average|mean|合计|总计|平均)\W*"
+    r"(?i)(grand |sub-?)?totals?\b.*|(sum|summe|gesamt|mean|平均)\W*"
+    r"|(.* )?((sub-?)?total|average|(gesamt)?ergebnis|合计|总计|汇总)\W*"
 )
 
 
@@ -42,7 +44,7 @@ class Sheet(NamedTuple):
 def read_sheet(
     file: Any,
     inputs: Mapping[str, str],
-    target: str,
+    target: str | None = None,
     *,
     separator: str = ",",
     decimal: str | None = None,
@@ -52,6 +54,8 @@ def read_sheet(
     skip: Iterable[int] | None = None,
 ) -> Sheet:
     """Read the ``inputs`` and a numerical ``target`` from the rows that have a target.
+
+    Leave ``target`` out to read new cases, whose targets you mean to predict.
 
     ``inputs`` gives each column's kind: "number", "category", "date" for dates such as 2024-01-31,
     or a date's format, such as "%d/%m/%Y". Dates become days from 1 January 1970.
@@ -66,13 +70,13 @@ def read_sheet(
         raise ValueError(f"The target {target!r} cannot be one of the inputs too.")
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
-    kinds = {**inputs, target: "number"}
+    kinds = {**inputs} if target is None else {**inputs, target: "number"}
     cells = _cells(file, kinds, separator, encoding, header)
     marks = [*GAPS, *map(str, [gaps] if isinstance(gaps, str) else gaps)]
     cells = cells.mask(cells.map(_as_mark).isin(list(map(_as_mark, marks)))).dropna(how="all")
 
     skipped = cells.index.isin(list(skip or ()))
-    unknown = cells[target].isna() & ~skipped
+    unknown = ~skipped & (target is not None and cells[target].isna())
     reasons = {
         "Columns that you did not choose": [name for name in cells if name and name not in kinds],
         "Rows that you skipped": cells.index[skipped],
@@ -80,7 +84,7 @@ def read_sheet(
     }
     cells = cells[~skipped & ~unknown]
     if cells.empty:
-        raise ValueError(f"No row has a value for the target {target!r}.")
+        raise ValueError(f"No row has a value{f' for the target {target!r}' if target else ''}.")
     if skip is None:
         labels = cells.to_numpy()[np.arange(len(cells)), cells.notna().to_numpy().argmax(1)]
         _refuse_totals(cells.index[[bool(_SUMMARY.fullmatch(label)) for label in labels]])
@@ -100,7 +104,7 @@ def read_sheet(
                 f'"%d/%m/%Y", not {kind!r}.'
             )
         readings.append((name, kind, brief if len(text) else "none", len(cells) - len(text)))
-    if skip is None and len(t := rows[target]) > 5:
+    if skip is None and target and len(t := rows[target]) > 5:
         above = t.cumsum() - t
         adds_up = np.isclose(t, above, rtol=1e-3, atol=0) & (t != 0) & (t.min() >= 0)
         _refuse_totals(t.index[-1:][adds_up[-1:]])
@@ -267,8 +271,27 @@ class Encoder:
         rare = f", and none for {len(counts) - len(common):,} more" * (len(counts) > len(common))
         return f"an input for each of {len(common)} words{rare}"
 
-    def __call__(self, rows: pd.DataFrame) -> pd.DataFrame:
-        x = {name: rows[name].fillna(median) for name, median in self.medians.items()}
+    def _check(self, rows: pd.DataFrame) -> None:
+        """Refuse values of another kind than in training, such as the code 101 for "101"."""
+        for name in (*self.medians, *self.flagged, *self.shares):
+            if name not in rows:
+                raise ValueError(f"The rows lack the column {name!r}.")
+            values = rows[name].dropna().astype(object)
+            kind: Any
+            if name not in self.shares:
+                kind, what = Real | np.bool_, "numbers, or dates as days from 1 January 1970"
+            elif self.shares[name].index.inferred_type == "string":
+                kind, what = str, "text"
+            else:
+                continue
+            why = f"but the training rows held {what}. read_sheet reads new cases in that form."
+            _refuse(values, [not isinstance(value, kind) for value in values], why)
+
+    def __call__(self, rows: Any) -> pd.DataFrame:
+        """The inputs for a table, or for a list of dicts with one for each case."""
+        one = isinstance(rows, Mapping) and all(map(pd.api.types.is_scalar, rows.values()))
+        self._check(rows := pd.DataFrame([rows] if one else rows))
+        x = {name: rows[name].astype(float).fillna(median) for name, median in self.medians.items()}
         x |= {f"{name} is missing": rows[name].isna() for name in self.flagged}
         for name, shares in self.shares.items():
             words = rows[name].astype(object).fillna("(gap)")

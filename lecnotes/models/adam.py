@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
-_DEFAULTS: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0.0}
+_DEFAULTS: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "weight_decay": 0.0}
 _DEFAULTS |= {"amsgrad": False, "maximize": False}
 
 
@@ -19,7 +19,8 @@ class LeanAdam:
     """As much of an optimiser as ``train`` uses."""
 
     def __init__(self, parameters: Iterable[Tensor], lr: float) -> None:
-        self.param_groups = [{"lr": lr}]
+        self.defaults = {"lr": lr, "eps": 1e-8}
+        self.param_groups = [dict(self.defaults)]
         self.state = [
             (p, torch.zeros_like(p), torch.zeros_like(p), p.new_zeros((), dtype=torch.float32))
             for p in parameters
@@ -35,5 +36,5 @@ class LeanAdam:
         """Move each weight that has a gradient."""
         if moving := [(p, p.grad, *rest) for p, *rest in self.state if p.grad is not None]:
             weights, gradients, means, squares, steps = map(list, zip(*moving, strict=True))
-            lr = self.param_groups[0]["lr"]
-            adam(weights, gradients, means, squares, [], steps, fused=True, lr=lr, **_DEFAULTS)
+            settings: dict[str, Any] = _DEFAULTS | self.param_groups[0]
+            adam(weights, gradients, means, squares, [], steps, fused=True, **settings)

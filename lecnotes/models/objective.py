@@ -4,9 +4,9 @@ The book's errors and torch's squared and absolute ones compare standardised val
 counts equally. ``mixture_error`` does so until it is given a ``sigma``, which is in your units.
 
 Any other loss may hold numbers of yours, so it gets outputs and targets in your units. It is then
-weighed against the penalty as a squared error is: divided by the targets' variance. So a penalty
-has one meaning at every scale. If your loss is not in squared units, multiply it until it is: an
-absolute error by the targets' spread. Likelihoods, and any loss of an MDN, need no weighing.
+divided by the targets' variance, as a squared error is. So a penalty and a learning rate have one
+meaning at every scale. If your loss is not in squared units, multiply it until it is: an absolute
+error by the targets' spread. Likelihoods, and any loss of an MDN, are not divided.
 """
 
 import math
@@ -79,10 +79,7 @@ def for_each_member(loss: Loss) -> Loss:
 
 
 class Objective:
-    """``loss`` of a size that suits an optimiser, for a net whose outputs may have units.
-
-    A penalty is multiplied by ``weight``. Both may share a factor, which moves no minimum.
-    """
+    """``loss`` in standard units, for a net whose outputs may have units of their own."""
 
     def __init__(self, loss: Loss, net: nn.Module) -> None:
         self.loss = for_each_member(loss) if members_of(net) else loss
@@ -92,8 +89,7 @@ class Objective:
         unitless = kind in _LIKELIHOODS or isinstance(net, mdn.MDN)
         power = 0 if unitless else 1 if kind in _ABSOLUTE + _SMOOTH else 2
         self.size = float(np.mean(units.scale**power)) if units else 1.0
-        # The loss is never made smaller, lest its gradient sink below Adam's ε.
-        self.weight = 1.0 if plain else max(1.0, self.size)
+        self.divisor = 1.0 if plain else self.size
 
     def as_given(self, y: Any, t: Tensor) -> Tensor:
         """The loss in the caller's units. A net that gives (N,) is given targets (N,)."""
@@ -105,10 +101,10 @@ class Objective:
             self.own = self.standard = self.as_given(y, t)
         if self.inverse:
             self.standard = self.as_given(in_units(y, self.inverse), self.inverse.restore(t))
-        elif self.size < 1:
-            self.standard = self.own / self.size
+        elif self.divisor != 1:
+            self.standard = self.own / self.divisor
         return self.standard
 
     def reported(self, error: Tensor) -> float:
         """The last step's loss plus penalty, ``error``, in the caller's units."""
-        return self.own.item() + self.size / self.weight * (error.item() - self.standard.item())
+        return self.own.item() + self.size * (error.item() - self.standard.item())

@@ -63,18 +63,20 @@ class Standardised(nn.Module):
     """``net`` with the units of inputs ``x`` before it, and those of targets ``t`` after it.
 
     Leave ``t`` out unless the outputs estimate the targets and are free to take any value: so
-    leave it out for classes, or after a sigmoid. Leave both out to load a saved ``state_dict``.
+    leave it out for classes, or after a sigmoid. Leave ``x`` out if the inputs have units already,
+    as when you give a trained net a new last layer. Leave both out to load a saved ``state_dict``.
     Each column gets its own units, but cases with more axes, such as pictures, get one for all.
     """
 
     def __init__(self, net: nn.Module, x: Any = None, t: Any = None) -> None:
         super().__init__()
-        if input_units(net) or output_units(net):
+        if output_units(net) or (input_units(net) and x is not None):
             raise ValueError("net has units already. Build a new net for data in other units.")
         self.net, like = net, precision(net, "input_units")
         keep_columns(self)
         self.register_load_state_dict_pre_hook(adopt_units)
-        remember_columns(self, x, t)
+        set_columns(self, names := columns_of(net)._replace(t=None))
+        remember_columns(self, x := x if x is None else names.inputs(x), t)
         rules: list[Any] = [robust_units_of, partial(target_units_of, robust=True)]
         for side, rule, name, values in zip(_SIDES, rules, "xt", (x, t), strict=True):
             if values is not None:

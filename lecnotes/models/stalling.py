@@ -34,7 +34,7 @@ def want_of_units(net: nn.Module, loss: Loss, x: Tensor, t: Tensor) -> str:
     if far == "targets" and input_units(net) and not units:
         return (
             "The targets are far from unit scale, and only the net's inputs have units. "
-            "Rescale the targets, or give them units too, by passing t to Standardised."
+            "Give the targets theirs: net = Standardised(net, t=t), from lecnotes.models.scaling."
         )
     if far and (units or input_units(net)):
         return f"The {far} are far from the units that the net has for good. Build a new net."

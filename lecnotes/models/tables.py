@@ -1,7 +1,8 @@
 """Reading numbers out of what people keep them in: lists, arrays, dates and tables.
 
-A table is a DataFrame, or a dict of columns. Dates count days from 1 January 1970, and durations
-count days, whatever unit they are stored in. A missing value of any kind becomes NaN.
+A table is a DataFrame, a dict of columns, or a list of rows that name their values: dicts, Series
+or named tuples. Dates count days from 1 January 1970, and durations count days, whatever unit they
+are stored in. A missing value of any kind becomes NaN.
 """
 
 import datetime
@@ -16,18 +17,39 @@ Columns = tuple[Any, ...] | None
 _DAY = np.timedelta64(1, "D")
 
 
+def _named(row: Any) -> dict[str, Any]:
+    """A row's values under their names, or nothing if it has no names."""
+    row = row._asdict() if hasattr(row, "_asdict") else row
+    is_row = hasattr(row, "items") and getattr(row, "ndim", 1) == 1
+    return dict(row.items()) if is_row and all(isinstance(k, str) for k, _ in row.items()) else {}
+
+
+def _in_columns(values: Any) -> Any:
+    """Rows that name their values, as a dict of columns. Anything else is returned as it is."""
+    if not (isinstance(values, list | tuple) and values and all(map(_named, values))):
+        return values
+    rows = list(map(_named, values))
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: [row.get(name) for row in rows] for name in names}
+
+
 def column_names(values: Any) -> Columns:
     """The names of a table's columns, or None for anything else."""
+    values = _in_columns(values)
     names = values.keys() if isinstance(values, Mapping) else getattr(values, "columns", None)
     return None if names is None else tuple(names)
 
 
 def by_name(values: Any, columns: Sequence[Any] | None, name: str = "x") -> Any:
     """A table's ``columns``, in that order. Anything without names is taken as it stands."""
-    if columns is not None and isinstance(getattr(values, "name", None), str):
-        values = {values.name: values}  # a Series is one named column
-    given = column_names(values)
-    if columns is None or given is None or list(map(str, given)) == list(map(str, columns)):
+    if columns is None:
+        return values
+    if (row := _named(values)).keys() >= set(map(str, columns)):
+        values = row  # one case
+    elif isinstance(getattr(values, "name", None), str):
+        values = {values.name: values}  # any other Series is one named column
+    given = column_names(values := _in_columns(values))
+    if given is None or list(map(str, given)) == list(map(str, columns)):
         return values
     keys = {str(key): key for key in given}
     if absent := [column for column in columns if str(column) not in keys]:
@@ -39,7 +61,7 @@ def by_name(values: Any, columns: Sequence[Any] | None, name: str = "x") -> Any:
 
 def numbers(values: Any, name: str) -> np.ndarray:
     """``values`` as float32 if that is what they are, and otherwise as float64."""
-    if (names := column_names(values)) is None:
+    if (names := column_names(values := _in_columns(values))) is None:
         return _array(values, name)
     columns = values.items() if hasattr(values, "items") else ((n, values[n]) for n in names)
     parts = [_array(column, f"The column {key!r} of {name}") for key, column in columns]

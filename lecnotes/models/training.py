@@ -15,7 +15,7 @@ from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
-from torch.optim import Optimizer
+from torch.optim import LBFGS, Adadelta, Optimizer
 
 from lecnotes.models import inputs
 from lecnotes.models.adam import LeanAdam
@@ -125,8 +125,7 @@ def train(
         x, t = _training_data(net, loss, x, t, labels, standardise, batch_size)
         axis = case_axis(net, x)
         objective = Objective(loss, net)
-        extra = penalty and (lambda x: objective.weight * penalty(x))
-        stepper: Any = (optimizer or LeanAdam)(net.parameters(), lr=lr)
+        stepper = _suited((optimizer or LeanAdam)(net.parameters(), lr=lr), objective)
         rates = [group["lr"] for group in stepper.param_groups]
         watched = standardise and standardise != "inputs"
         history = []
@@ -138,7 +137,8 @@ def train(
                 for group, rate in zip(stepper.param_groups, rates, strict=True):
                     group["lr"] = rate * schedule((epoch + step / len(minibatches)) / epochs)
                 xb, tb = (x[:, rows], t[:, rows]) if axis else (x[rows], t[rows])
-                total += objective.reported(training_step(net, objective, xb, tb, stepper, extra))
+                error = training_step(net, objective, xb, tb, stepper, penalty)
+                total += objective.reported(error)
                 if after_step:
                     after_step()
             if after_epoch or epoch == epochs - 1:
@@ -156,6 +156,20 @@ def train(
         if watched and lr * epochs * len(minibatches) >= _THOROUGH:
             check_learning(net, loss, x, t, whole=not batch_size)
     return history
+
+
+def _suited(optimizer: Any, objective: Objective) -> Any:
+    """``optimizer``, with an ε as small as the loss was made, so that ε drowns no gradient."""
+    if isinstance(optimizer, LBFGS):
+        raise ValueError(
+            "train finds one gradient for each step, and LBFGS needs several. "
+            "Use another optimiser, or lecnotes.models.laplace.most_probable."
+        )
+    eps = optimizer.defaults.get("eps") if objective.divisor > 1 else None
+    if isinstance(eps, float) and not isinstance(optimizer, Adadelta):  # whose ε is its first step
+        for group in optimizer.param_groups:
+            group["eps"] = eps / objective.divisor
+    return optimizer
 
 
 def _training_data(

@@ -50,12 +50,17 @@ class Units:
         return bool(np.any(offset | (self.scale < 1e-9) | (self.scale > 1e9)))
 
 
+def _varies(rows: np.ndarray) -> np.ndarray:
+    """Whether each column's values differ by more than rounding."""
+    return np.ptp(rows, axis=0) > 1e-15 * np.abs(rows).max(0)
+
+
 def units_of(values: Array) -> Units:
     """Each column's mean and standard deviation. A constant column becomes exactly 0."""
     rows = to_numpy(values).reshape(-1, values.shape[-1])
     low, high = rows.min(0), rows.max(0)
     size = np.where(np.maximum(-low, high) > 0, np.maximum(-low, high), 1)
-    constant = high - low <= 1e-15 * size
+    constant = ~_varies(rows)
     shrunk = (rows - low) / size  # so that no square overflows
     centre = np.where(constant, low, low + size * shrunk.mean(0))
     return Units(centre, np.where(constant, size, size * shrunk.std(0)))
@@ -72,17 +77,17 @@ def robust_units_of(values: Array) -> Units:
     reach = np.where(high > low, 3 * (high - low), np.inf)
     units = units_of(np.clip(rows, middle - reach, middle + reach))
     rare = third - first <= 0.199 * (high - low)  # no round share, so whole numbers never tie
-    for j in np.flatnonzero(rare & (np.ptp(rows, axis=0) > 0)):
+    for j in np.flatnonzero(rare & _varies(rows)):
         away = np.abs(rows[:, j] - middle[j])
         units.centre[j] = middle[j]
-        units.scale[j] = np.quantile(away[away > 0], 0.9, method="lower")
+        units.scale[j] = np.quantile(away[away > 4e-16 * abs(middle[j])], 0.9, method="lower")
     return units
 
 
 def target_units_of(t: Array, robust: bool) -> Units:
     """The units of targets. A constant one gets a scale of at most 1, which keeps its digits."""
     units = robust_units_of(t) if robust else units_of(t)
-    varies = np.ptp(to_numpy(t).reshape(-1, t.shape[-1]), axis=0) > 0
+    varies = _varies(to_numpy(t).reshape(-1, t.shape[-1]))
     return Units(units.centre, np.where(varies, units.scale, np.minimum(units.scale, 1)))
 
 

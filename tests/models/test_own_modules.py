@@ -113,8 +113,22 @@ def test_a_classifier_is_told_to_give_units_to_its_inputs_alone():
 
 
 def test_a_net_with_units_for_its_inputs_alone_is_told_to_add_the_targets():
-    with pytest.raises(ValueError, match="passing t to Standardised"):
+    with pytest.raises(ValueError, match=r"Standardised\(net, t=t\)"):
         train(Standardised(own(), YEARS), squared_error, YEARS, PRICES, epochs=100)
+
+
+def test_a_new_last_layer_takes_the_line_that_the_error_names():
+    x = pd.DataFrame({"year": YEARS, "square": U**2})
+    train(net := mlp([2, 16, 1]), squared_error, x, pd.DataFrame({"wave": WAVE}), epochs=100)
+    net[-1] = own()[-1]
+    with pytest.raises(ValueError, match=r"Standardised\(net, t=t\)"):
+        train(net, squared_error, x, PRICES, epochs=100)
+    net = Standardised(net, t=(t := pd.DataFrame({"price": PRICES})))
+    train(net, squared_error, x[["square", "year"]], t, epochs=300, lr=0.03)
+    assert r_squared(predict(net, x), PRICES) > 0.9
+    loaded = Standardised(mlp([2, 16, 1]))
+    loaded.load_state_dict(net.state_dict())
+    assert torch.equal(predict(loaded, x[["square", "year"]]), predict(net, x))
 
 
 def test_divergence_names_the_line_too():

@@ -223,3 +223,8 @@ def test_every_step_is_the_one_that_the_chapter_shows(net, loss, monkeypatch):
     train(net, loss, X, T, epochs=3, batch_size=2, optimizer=lambda *_, lr: moves)
     assert shown.call_count == moves.step.call_count == 6
     assert all(map(torch.equal, before, net.parameters()))
+
+
+def test_an_optimiser_that_needs_several_gradients_a_step_is_refused():
+    with pytest.raises(ValueError, match="LBFGS needs several"):
+        train(mlp([1, 1]), squared_error, [0, 1], [0, 1], epochs=1, optimizer=torch.optim.LBFGS)

@@ -434,3 +434,53 @@ def test_a_constant_target_is_restored():
     t = np.full(60, 4202.0)
     assert predict(fitted(mlp([1, 4, 1]), U, t, epochs=5), [0]).item() == pytest.approx(4202, abs=1)
     assert mean(predict(MDN(U, t, 4, 2), [0])).item() == pytest.approx(4202, abs=1)
+
+
+@pytest.mark.parametrize("scale", [1e-6, 30, 1e6])
+@pytest.mark.parametrize(
+    "optimizer",
+    [
+        partial(torch.optim.SGD, momentum=0.9),
+        partial(torch.optim.Adam, weight_decay=0.01),
+        torch.optim.Adadelta,
+    ],
+)
+def test_an_optimiser_treats_a_loss_of_ones_own_alike_at_every_scale(optimizer, scale):
+    x = np.linspace(-1, 1, 40)
+    ours, theirs, recipe = mlp([1, 8, 1]), mlp([1, 8, 1]), {"epochs": 40, "optimizer": optimizer}
+    train(ours, squared_error, x, np.sin(3 * x), **recipe)
+    train(theirs, lambda y, t: ((y - t) ** 2).mean(), x, scale * np.sin(3 * x), **recipe)
+    np.testing.assert_allclose(predict(theirs, x) / scale, predict(ours, x), atol=1e-3)
+
+
+@pytest.mark.parametrize("optimizer", [None, torch.optim.AdamW])
+def test_adams_epsilon_does_not_drown_an_absolute_loss_of_ones_own(optimizer):
+    x = np.linspace(-1, 1, 40)
+    net, t = mlp([1, 1]), 1e12 * x
+    train(net, lambda y, t: (y - t).abs().mean(), x, t, epochs=400, optimizer=optimizer)
+    np.testing.assert_allclose(predict(net, x).ravel(), t, atol=5e10)
+
+
+@pytest.mark.parametrize("odd", [1, 10, 20])
+def test_a_column_that_differs_only_by_rounding_is_constant(odd):
+    x = np.c_[np.linspace(-1, 1, 40), [0.1 + 0.2] * odd + [0.3] * (40 - odd)]
+    train(net := mlp([2, 8, 1]), squared_error, x, x[:, 0], epochs=200)
+    nudged = predict(net, x + np.array([0, 1e-9]))
+    np.testing.assert_allclose(nudged, predict(net, x), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "as_rows",
+    [
+        lambda table: table.to_dict("records"),
+        lambda table: [row for _, row in table.iterrows()],
+        lambda table: list(table.itertuples(index=False)),
+    ],
+)
+def test_rows_that_name_their_values_are_matched_by_name(as_rows):
+    x = pd.DataFrame({"a": [1.0, 2, 4], "b": [30.0, 10, 20]}, index=["p", "q", "r"])
+    train(net := mlp([2, 4, 1]), squared_error, as_rows(x), x["a"], epochs=5)
+    y, swapped = predict(net, x.to_numpy()), x[["b", "a"]]
+    torch.testing.assert_close(predict(net, swapped), y)
+    torch.testing.assert_close(predict(net, as_rows(swapped)), y)
+    torch.testing.assert_close(predict(net, as_rows(swapped)[1]), y[1:2])
