@@ -186,6 +186,16 @@ def test_the_page_finds_a_trend_in_dates(tmp_path, cases, noise):
     assert not noise or min(page["coverage"].values()) > 0.8
 
 
+def test_the_pages_lines_for_new_cases_predict_them(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.csv").write_text("x,t\n" + "".join(f"{x},{5 * x}\n" for x in range(200)))
+    Path("new.csv").write_text("x\n50\n150\n")
+    prose = "".join(map(notebooks.source, notebooks.read(PAGE)["cells"]))
+    read, predict = prose[prose.index("new = read_sheet(") :].splitlines()[:2]
+    exec(read, page := run_page("a.csv", {"x": "number"}))
+    assert eval(predict, page).ravel().tolist() == pytest.approx([250, 750], abs=30)
+
+
 def test_only_the_settings_name_the_sample_table():
     cells = notebooks.read(PAGE)["cells"]
     named = [cell["id"] for cell in cells if "penguin" in notebooks.source(cell).lower()]
