@@ -28,9 +28,11 @@ from lecnotes.models.scaling import (
     input_units,
     output_units,
     precision,
+    without_dropout,
 )
 
 _UNITS: dict[type, str] = {nn.Tanh: "tanh", nn.Sigmoid: "sigmoid", nn.ReLU: "relu"}
+_evaluate = torch.no_grad()(without_dropout)
 
 
 class Dropout(nn.Module):
@@ -218,16 +220,6 @@ def cases_that_fit(net: nn.Module, x: Tensor) -> int:
         for hook in hooks:
             hook.remove()
     return max(1, int(inputs.MEMORY_LIMIT / max(sizes)))
-
-
-@torch.no_grad()
-def _evaluate(net: nn.Module, x: Tensor) -> Any:
-    """``net(x)`` without dropout. The net is left in the mode that it had."""
-    was_training = net.training
-    try:
-        return net.eval()(x)
-    finally:
-        net.train(was_training)
 
 
 def predict(net: nn.Module, x: Any) -> Any:

@@ -168,9 +168,14 @@ def in_units(y: Any, units: Units) -> Any:
     return type(y)(y.a.to(outputs), outputs)
 
 
+def to_standard(layer: Any, x: Tensor) -> Tensor:
+    """The inputs of ``layer`` as its weights take them."""
+    conversion = layer._modules.get("input_units")
+    return conversion.units.standardise(x).to(conversion.like.dtype) if conversion else x
+
+
 def _before(layer: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:  # pickled nets name this
-    held, (x, *rest) = layer.input_units, args
-    return held.units.standardise(x).to(held.like.dtype) if held else x, *rest
+    return to_standard(layer, args[0]), *args[1:]
 
 
 def _after(layer: Any, args: Any, y: Any) -> Any:  # and this
@@ -233,3 +238,12 @@ def precision(net: nn.Module, side: str) -> Tensor:
     like = next(first_layer(net).parameters()).detach()
     fine = any(units.needs_float64 for units in _all_units(net, side))
     return like.new_empty(0, dtype=torch.float64) if fine else like
+
+
+def without_dropout(net: nn.Module, x: Tensor) -> Any:
+    """``net(x)`` in evaluation mode. The net is left in the mode that it had."""
+    was_training = net.training
+    try:
+        return net.eval()(x)
+    finally:
+        net.train(was_training)

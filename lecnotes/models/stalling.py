@@ -11,7 +11,7 @@ from torch.nn.parameter import is_lazy
 from lecnotes.models.network import case_axis, predict
 from lecnotes.models.objective import Loss, Objective, compares_with_targets, is_own
 from lecnotes.models.scaling import input_units, output_units
-from lecnotes.models.units import Units
+from lecnotes.models.units import Units, typical_rows
 
 _FAR = 20  # it decides only whether a failure is blamed on units, never how a net is trained
 _GAIN = 0.1  # of the loss: a net that shuffled targets cost less than this explains under 5%
@@ -94,6 +94,5 @@ def undone_on_failure(net: nn.Module) -> Iterator[None]:
 
 
 def _sample(values: Tensor, axis: int) -> Tensor:
-    """A few hundred of the cases, always the same ones."""
-    rows = np.random.default_rng(0).choice(cases := values.shape[axis], min(cases, 512), False)
-    return values.index_select(axis, torch.tensor(np.sort(rows), device=values.device))
+    rows = torch.tensor(typical_rows(np.arange(values.shape[axis])), device=values.device)
+    return values.index_select(axis, rows)

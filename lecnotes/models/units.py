@@ -10,6 +10,8 @@ from lecnotes.models.arrays import Array, cast
 from lecnotes.models.blocks import blocks
 from lecnotes.models.inputs import to_numpy
 
+_SAMPLE = 512
+
 
 @dataclass(frozen=True, eq=False)
 class Units:
@@ -99,3 +101,10 @@ def measure(rule: Callable[[Array], Units], values: Array) -> Units:
     shape = (len(values), 1, -1) if values.ndim == 3 else (-1,)
     centre, scale = np.hstack([[part.centre, part.scale] for part in parts])
     return Units(centre.reshape(shape), scale.reshape(shape))
+
+
+def typical_rows(values: Array) -> Array:
+    """A few hundred of the cases, always the same ones."""
+    if len(values) <= _SAMPLE:
+        return values
+    return values[np.random.default_rng(0).choice(len(values), _SAMPLE, replace=False)]
