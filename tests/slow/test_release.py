@@ -44,7 +44,7 @@ RAW_WEIGHTS = {
     SECOND: ["weight-decay", "soft-weight-sharing", "laplace", "dropout", "pretraining"],
 }
 AS_FOR_A_READER = "import lecnotes.teaching.claims\nlecnotes.teaching.claims.is_strict = bool"
-STEP = "from functools import partial\n{0} = partial({0}, standardise=False)"
+STEP = (ROOT / "CHANGELOG.md").read_text("utf-8").split("```python")[1].split("```")[0]
 # What the changelog says is gone from the second release's API page.
 GONE = (
     r"shortcuts:|by_hand:|curve_energy:|:near_unit_scale|:outputs_need_units|:StandardLoss|:Probe\("
@@ -85,8 +85,9 @@ def test_an_old_notebook_runs_to_its_end(releases, commit, name, upgraded):
             cell.metadata["tags"] = [*tags(cell), "raises-exception"]
     if upgraded:
         imports = next(cell for cell in notebook.cells if cell.cell_type == "code")
-        for builder in set(re.findall(r"\b(mlp|MixtureOfExperts)\b", imports.source)):
-            imports.source += "\n" + STEP.format(builder)
+        words = re.findall(r"\w+", imports.source)
+        for line in filter(None, STEP.splitlines()):
+            imports.source += f"\n{line}" * (re.match(r"\w+", line)[0] in words)
     elif path.stem in RAW_WEIGHTS[commit]:
         notebook.cells.insert(0, nbformat.v4.new_code_cell(AS_FOR_A_READER))
     where = "import lecnotes\nprint(lecnotes.__file__)"
