@@ -188,8 +188,10 @@ def test_the_page_finds_a_trend_in_dates(tmp_path, cases, noise):
 
 def test_the_pages_lines_for_new_cases_predict_them(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("a.csv").write_text("x,t\n" + "".join(f"{x},{5 * x}\n" for x in range(200)))
-    Path("new.csv").write_text("x\n50\n150\n")
+    Path("a.csv").write_text(
+        "x,t\n" + "".join(f"{x},{5 * x}\n" for x in range(200)), encoding="utf-8"
+    )
+    Path("new.csv").write_text("x\n50\n150\n", encoding="utf-8")
     prose = "".join(map(notebooks.source, notebooks.read(PAGE)["cells"]))
     read, predict = prose[prose.index("new = read_sheet(") :].splitlines()[:2]
     exec(read, page := run_page("a.csv", {"x": "number"}))
