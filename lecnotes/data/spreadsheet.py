@@ -16,6 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from lecnotes.language import translatable
+from lecnotes.language.phrasebook import filled
+
 GAPS = ("", "na", "n/a", "nan", "null", "-", "–", "—", "?", "#n/a", "#div/0!", "#value!")
 """What a cell holds when its value is missing, in small letters or capitals."""
 
@@ -77,10 +80,11 @@ def read_sheet(
 
     skipped = cells.index.isin(list(skip or ()))
     unknown = ~skipped & (target is not None and cells[target].isna())
+    others = [name for name in cells if name and name not in kinds]
     reasons = {
-        "Columns that you did not choose": [name for name in cells if name and name not in kinds],
-        "Rows that you skipped": cells.index[skipped],
-        "Rows without a target": cells.index[unknown],
+        translatable("Columns that you did not choose"): others,
+        translatable("Rows that you skipped"): cells.index[skipped],
+        translatable("Rows without a target"): cells.index[unknown],
     }
     cells = cells[~skipped & ~unknown]
     if cells.empty:
@@ -103,7 +107,8 @@ def read_sheet(
                 f'The kind of {name!r} must be "number", "category", "date" or a format such as '
                 f'"%d/%m/%Y", not {kind!r}.'
             )
-        readings.append((name, kind, brief if len(text) else "none", len(cells) - len(text)))
+        brief = brief if len(text) else translatable("no values")
+        readings.append((name, kind, brief, len(cells) - len(text)))
     if skip is None and target and len(t := rows[target]) > 5:
         above = t.cumsum() - t
         adds_up = np.isclose(t, above, rtol=1e-3, atol=0) & (t != 0) & (t.min() >= 0)
@@ -206,8 +211,8 @@ def _numbers(text: pd.Series, decimal: str | None, is_target: bool) -> tuple[pd.
     unit = next(iter(parts["unit"].mode()), "")
     usual = f"the unit {unit!r}" if unit else "no unit"
     _refuse(text, parts["unit"] != unit, f"but other rows have {usual}. Write them all alike.")
-    kind = f"number, in {unit}" if unit else "number"
-    return values, kind, f"{values.min():.10g} to {values.max():.10g}"
+    kind = filled(translatable("number, in %1"), [unit]) if unit else "number"
+    return values, kind, _range(f"{values.min():.10g}", f"{values.max():.10g}")
 
 
 def _dates(text: pd.Series, kind: str) -> tuple[pd.Series, str, str]:
@@ -220,12 +225,18 @@ def _dates(text: pd.Series, kind: str) -> tuple[pd.Series, str, str]:
         'or give the format as the kind: "%d/%m/%Y" has the day first, and "%m/%d/%Y" the month.',
     )
     days = (dates - pd.Timestamp("1970-01-01", tz="UTC").as_unit("s")) / pd.Timedelta(days=1)
-    return days, "date, in days", f"{dates.min()!s:.10} to {dates.max()!s:.10}"
+    brief = _range(f"{dates.min()!s:.10}", f"{dates.max()!s:.10}")
+    return days, translatable("date, in days"), brief
+
+
+def _range(low: str, high: str) -> str:
+    return filled(translatable("%1 to %2"), [low, high])
 
 
 def _listed(items: Any, most: int = 6) -> str:
     shown = ", ".join(f"{item!s:.30}" for item in items[:most])
-    return shown + f" and {len(items) - most:,} more" * (len(items) > most)
+    more = f"{len(items) - most:,}"
+    return filled(translatable("%1 and %2 more"), [shown, more]) if len(items) > most else shown
 
 
 class Encoder:
@@ -256,20 +267,24 @@ class Encoder:
         uses = []
         if column.nunique() > 1:
             self.medians[name] = column.median()
-            uses.append(f"one input, with {column.median():.10g} for any gap")
+            median = f"{column.median():.10g}"
+            uses.append(filled(translatable("one input, with %1 for any gap"), [median]))
         if min(column.count(), column.isna().sum()) >= least:
             self.flagged.append(name)
-            uses.append("one input that flags the gaps")
-        return "; ".join(uses) or "nothing, since it has no two different values"
+            uses.append(translatable("one input that flags the gaps"))
+        return "; ".join(uses) or translatable("nothing, since it has no two different values")
 
     def _learn_words(self, name: str, column: pd.Series, least: int, most: int) -> str:
         counts = column.fillna("(gap)").value_counts()
         common = counts[counts >= least].head(most)
         if len(common) < 2:
-            return f"nothing, since fewer than two of its words occur {least} times"
+            why = translatable("nothing, since fewer than two of its words occur %1 times")
+            return filled(why, [least])
         self.shares[name] = common / common.sum()
-        rare = f", and none for {len(counts) - len(common):,} more" * (len(counts) > len(common))
-        return f"an input for each of {len(common)} words{rare}"
+        if rare := len(counts) - len(common):
+            uses = translatable("an input for each of %1 words, and none for %2 more")
+            return filled(uses, [len(common), f"{rare:,}"])
+        return filled(translatable("an input for each of %1 words"), [len(common)])
 
     def _check(self, rows: pd.DataFrame) -> None:
         """Refuse values of another kind than in training, such as the code 101 for "101"."""

@@ -65,7 +65,8 @@ def _experiments() -> Found:
 def _penguins() -> Found:
     rows = csv.DictReader((PACKAGE / "data/files/penguins.csv").read_text("utf-8").splitlines())
     names = {(row[column], column) for row in rows for column in ("species", "sex")}
-    return ((name, f"A penguin's {column}.") for name, column in sorted(names) if name != "NA")
+    yield from ((name, f"A penguin's {column}.") for name, column in sorted(names) if name != "NA")
+    yield from ((name, "A column's name in the penguins' file.") for name in rows.fieldnames or ())
 
 
 def messages() -> Found:
