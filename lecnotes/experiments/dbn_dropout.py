@@ -27,7 +27,8 @@ EXPERIMENT = Experiment(
         "On validation digits we tried four ways of training the RBMs, lower rates for the lower "
         "layers, and several strengths of dropout. RBMs that learn from binary samples helped "
         "most. A run of 150 epochs made 98 errors against 102 for 45 epochs, which is within the "
-        "noise. We have not run the authors' far longer schedule."
+        "noise. The authors' own optimiser made 100 to 107 errors in the last tenth of 1,000 "
+        "epochs, and 113 after 500 epochs with max-norm. Each of these is one run on one seed."
     ),
     run=dense_classifier(SETTINGS),
 )
