@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -137,7 +138,11 @@ def test_ctrl_c_stops_the_kernels_at_once(book, command):
     slow = "import time\nopen('started', 'w').close()\ntime.sleep(200)"
     save(book / "book/part/one.ipynb", [CELLS[0], ("code", [], slow)])
     program = Path(sys.executable).with_name(command[0])
-    with psutil.Popen([program, *command[1:]], cwd=book, stderr=subprocess.DEVNULL) as running:
+    # A shell starts a background job, and so its children, deaf to Ctrl-C.
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with psutil.Popen(
+        [program, *command[1:]], cwd=book, stderr=subprocess.DEVNULL, preexec_fn=listen
+    ) as running:
         while not (book / "book/part/started").exists():
             assert running.poll() is None
             time.sleep(0.1)
