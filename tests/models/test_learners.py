@@ -22,6 +22,7 @@ from lecnotes.models.network import mlp, numpy_copy, predict
 from lecnotes.models.numpy_experts import NumpyExperts
 from lecnotes.models.numpy_models import NumpyMLP
 from lecnotes.models.rbm import new_rbm
+from lecnotes.models.runtime import seeded
 from lecnotes.models.training import train
 
 U = np.linspace(-1, 1, 60)
@@ -40,7 +41,8 @@ def assert_gradient_is_autograds(model, x, t, error_of, masks=None, **options):
     learner = Learner(model, x, t, lam=0.3, **options)
     for p in learner.parameters:
         p += np.random.default_rng(1).normal(0, 0.2, p.shape)
-    slopes = learner.gradient()[1]
+    with seeded(0):
+        slopes = learner.gradient()[1]
     x, t = map(torch.tensor, model.cases(x, t))
     drawn, weights, outputs, decay = iter(masks or []), [], [], 0
     x = x * torch.tensor(next(drawn, 1))
